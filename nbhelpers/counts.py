@@ -1,0 +1,196 @@
+"""Counting and look-up: the tuned half of the model.
+
+A table answers one question: how many training rows of class c had value v in feature f?
+Features are handled in bands, so that temporary arrays stay in the processor's cache. Within a
+band, (v, f) has the *key* v·BAND + f, and (v, f, c) has the *cell* key·n_classes + c.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
+
+BAND = 128
+DENSE_CELLS = 2**23  # a larger table stores only the cells that were seen
+WEIGHT_CELLS = 2**23  # the most weights that scoring holds at once
+
+
+class DenseBand:
+    """A counter for every cell: the fastest table, when features have few values."""
+
+    def __init__(self, n_values: int, n_classes: int) -> None:
+        self.grid = np.zeros((n_values + 1, BAND, n_classes), np.uint32)
+
+    def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
+        n_classes = self.grid.shape[2]
+        for rows in gen_batches(len(codes), 512):
+            cells = _cells(codes[rows], classes[rows], n_classes, np.dtype(np.int32))
+            np.add.at(self.grid.ravel(), cells, np.uint32(1))
+
+    def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
+        self.grid.ravel()[cells] += counts
+
+    def seen(self) -> tuple[np.ndarray, np.ndarray]:
+        cells = np.flatnonzero(self.grid)
+        return cells, self.grid.ravel()[cells]
+
+    def at(self, keys: np.ndarray) -> np.ndarray:
+        return self.grid.reshape(-1, self.grid.shape[2]).take(keys, axis=0)
+
+
+class SparseBand:
+    """The cells that were seen, sorted, with their counts."""
+
+    def __init__(self, n_values: int, n_classes: int) -> None:
+        self.n_classes = n_classes
+        fits_32_bits = (n_values + 1) * BAND * n_classes < 2**32
+        self.cells = np.empty(0, np.uint32 if fits_32_bits else np.int64)
+        self.counts = np.empty(0, np.uint32)
+
+    def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
+        cells = _cells(codes, classes, self.n_classes, self.cells.dtype)
+        cells.sort()
+        starts = _run_starts(cells)
+        self.merge(cells[starts], np.diff(starts, append=len(cells)).astype(np.uint32))
+
+    def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
+        cells = cells.astype(self.cells.dtype, copy=False)
+        if len(self.cells):
+            cells = np.concatenate([self.cells, cells])
+            order = cells.argsort(kind="stable")  # linear on two sorted runs
+            cells, counts = cells[order], np.concatenate([self.counts, counts])[order]
+            starts = _run_starts(cells)
+            cells, counts = cells[starts], np.add.reduceat(counts, starts, dtype=np.uint32)
+        self.cells, self.counts = cells, counts
+
+    def seen(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.cells, self.counts
+
+    def at(self, keys: np.ndarray) -> np.ndarray:
+        first = keys.astype(self.cells.dtype) * self.n_classes
+        start = self.cells.searchsorted(first)
+        length = self.cells.searchsorted(first + self.n_classes) - start
+        rows = np.repeat(np.arange(len(keys)), length)
+        found = np.arange(len(rows)) + (start + length - length.cumsum())[rows]
+        counts = np.zeros((len(keys), self.n_classes), np.uint32)
+        counts[rows, self.cells[found] - first[rows]] = self.counts[found]
+        return counts
+
+
+class CountTable:
+    """Counts for every (feature, value, class). A value of n_values or more was never seen."""
+
+    def __init__(self, n_features: int, n_values: int, n_classes: int) -> None:
+        self.n_features, self.n_values, self.n_classes = n_features, n_values, n_classes
+        small = max(n_features, BAND) * n_values * n_classes <= DENSE_CELLS
+        kind = DenseBand if small else SparseBand
+        self.bands = [kind(n_values, n_classes) for _ in range(0, n_features, BAND)]
+        self.removed: CountTable | None = None
+
+    def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
+        """Count codes (n, n_features) whose class indices are classes (n,)."""
+        if self.n_values <= 4 and isinstance(self.bands[0], DenseBand):
+            return self._add_by_summing(codes, classes)
+        for rows in gen_batches(len(codes), 2**16):
+            for i, columns in self._columns():
+                self.bands[i].add(codes[rows, columns], classes[rows])
+
+    def _add_by_summing(self, codes: np.ndarray, classes: np.ndarray) -> None:
+        """With so few values, comparing and summing whole rows beats touching each cell."""
+        grid = np.zeros((self.n_values, len(self.bands) * BAND, self.n_classes), np.uint32)
+        for c in np.unique(classes):
+            members = np.flatnonzero(classes == c)
+            for rows in gen_batches(len(members), 255):  # 255 rows cannot overflow a byte
+                block = codes[members[rows]]
+                for value in range(self.n_values):
+                    matches = (block == value).view(np.uint8)
+                    grid[value, : self.n_features, c] += matches.sum(axis=0, dtype=np.uint8)
+        for i, columns in self._columns():
+            counts = grid[:, columns].ravel()
+            self.bands[i].merge(np.arange(len(counts)), counts)
+
+    def grown(self, n_values: int, n_classes: int, new_index: np.ndarray) -> "CountTable":
+        """The same counts in a larger table, where class c has become new_index[c]."""
+        table = CountTable(self.n_features, n_values, n_classes)
+        for old, new in zip(self.bands, table.bands, strict=True):
+            cells, counts = old.seen()
+            keys, classes = np.divmod(cells.astype(np.int64), self.n_classes)
+            new.merge(keys * n_classes + new_index[classes], counts)
+        return table
+
+    def without(self, codes: np.ndarray, classes: np.ndarray) -> "CountTable":
+        """A read-only view that leaves out rows which were added earlier."""
+        view = copy(self)
+        view.removed = CountTable(self.n_features, self.n_values, self.n_classes)
+        view.removed.add(codes, classes)
+        return view
+
+    def lookup(self, codes: np.ndarray) -> np.ndarray:
+        """The counts of each code: (n, n_features, n_classes)."""
+        bands = [self._at(i, self._keys(codes[:, cols]).ravel()) for i, cols in self._columns()]
+        return np.hstack([band.reshape(len(codes), -1, self.n_classes) for band in bands])
+
+    def sum_terms(self, codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Sum terms[count of the code] over each row's features: (n, n_classes, terms.shape[1])."""
+        width = self.n_classes * terms.shape[1]
+        total = np.zeros((len(codes), width))
+        most_rows = max(WEIGHT_CELLS // (BAND * width), 32)
+        for rows in gen_batches(len(codes), 4096 if self.n_values <= most_rows else most_rows):
+            for i, columns in self._columns():
+                total[rows] += self._sum_band(i, codes[rows, columns], terms)
+        return total.reshape(len(codes), self.n_classes, -1)
+
+    def _sum_band(self, band: int, codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Most codes are 0 (blank), so score a blank row once and add what the others change."""
+        n_rows, n_features = codes.shape
+        inked = np.flatnonzero(codes != 0)
+        keys, columns = _distinct(self._keys(codes).take(inked), (self.n_values + 1) * BAND)
+        blank = terms.take(self._at(band, np.arange(n_features)), axis=0)
+        change = terms.take(self._at(band, keys), axis=0)
+        change -= blank.take(keys % BAND, axis=0)
+        row_starts = inked.searchsorted(np.arange(n_rows + 1) * n_features).astype(np.int32)
+        uses = sparse.csr_array((np.ones(len(inked)), columns, row_starts), (n_rows, len(keys)))
+        return blank.sum(axis=0).ravel() + uses @ change.reshape(len(keys), blank[0].size)
+
+    def _at(self, band: int, keys: np.ndarray) -> np.ndarray:
+        counts = self.bands[band].at(keys)
+        return counts - self.removed.bands[band].at(keys) if self.removed else counts
+
+    def _keys(self, codes: np.ndarray) -> np.ndarray:
+        if codes.max() > self.n_values:
+            codes = np.minimum(codes, self.n_values)
+        keys = codes.astype(np.int32 if self.n_values < 2**23 else np.int64, order="C")
+        keys *= BAND
+        keys += np.arange(codes.shape[1], dtype=keys.dtype)
+        return keys
+
+    def _columns(self) -> Iterator[tuple[int, slice]]:
+        return ((i, slice(i * BAND, (i + 1) * BAND)) for i in range(len(self.bands)))
+
+
+def _cells(codes: np.ndarray, classes: np.ndarray, n_classes: int, dtype: np.dtype) -> np.ndarray:
+    cells = codes.astype(dtype)
+    cells *= BAND * n_classes
+    cells += np.arange(codes.shape[1], dtype=dtype) * n_classes
+    cells += classes.astype(dtype)[:, None]
+    return cells.ravel(order="K")
+
+
+def _run_starts(ordered: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+
+
+def _distinct(keys: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """np.unique(keys, return_inverse=True), without sorting when keys stay below a small limit."""
+    if limit > 2**18:
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        return distinct, inverse.astype(np.int32)
+    keys = keys.astype(np.intp)
+    present = np.zeros(limit, bool)
+    present[keys] = True
+    distinct = np.flatnonzero(present)
+    position = np.empty(limit, np.int32)
+    position[distinct] = np.arange(len(distinct))
+    return distinct, position.take(keys)

@@ -1,0 +1,157 @@
+"""Feature sets: scikit-learn transformers that turn images into integer codes."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from .errors import InputError
+
+MAX_PATCH_AREA = 32
+BLANK, GREY, BLACK = 0, 1, 2
+
+
+class ImageTransformer(TransformerMixin, BaseEstimator):
+    """A step that learns only the images' size, and then refuses any other."""
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        self.shape_ = check_images(X).shape[1:]
+        return self
+
+    def checked(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "shape_")
+        return check_images(X, self.shape_)
+
+
+class FeatureSet(ImageTransformer):
+    """Subclasses state n_values (V) and write codes(); pixels_read() gives them evidence maps."""
+
+    @property
+    def n_values(self) -> int:
+        raise NotImplementedError("A feature set must state n_values.")
+
+    def codes(self, images: np.ndarray) -> np.ndarray:
+        """Levels (n, rows, columns) to whole numbers below n_values, (n, n_features)."""
+        raise NotImplementedError
+
+    def pixels_read(self) -> np.ndarray:
+        """The flat pixel indices that each feature reads: (n_features, pixels per feature)."""
+        n_features = self.transform(np.zeros((1, *self.shape_), np.uint8)).shape[1]
+        return np.tile(self.pixel_grid().ravel(), (n_features, 1))
+
+    def pixel_grid(self) -> np.ndarray:
+        return np.arange(np.prod(self.shape_)).reshape(self.shape_)
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        images = self.checked(X)
+        levels = images if images.dtype == np.uint8 else np.rint(images).astype(np.uint8)
+        return self.codes(levels).reshape(len(images), -1)
+
+
+class Pixels(FeatureSet):
+    """One feature for each pixel: 1 for ink of either shade, 0 for background."""
+
+    n_values = 2
+
+    def codes(self, images: np.ndarray) -> np.ndarray:
+        return (images > BLANK).view(np.uint8)
+
+    def pixels_read(self) -> np.ndarray:
+        return self.pixel_grid().reshape(-1, 1)
+
+
+class Ternary(Pixels):
+    """One feature for each pixel: blank, grey or black."""
+
+    n_values = 3
+
+    def codes(self, images: np.ndarray) -> np.ndarray:
+        return images
+
+
+class Patches(FeatureSet):
+    """One feature for each patch: its pixels, row by row, read as a binary number.
+
+    Disjoint patches that do not divide the image drop the last rows and columns.
+    """
+
+    def __init__(self, rows: int = 2, columns: int = 2, overlap: bool = True) -> None:
+        self.rows = rows
+        self.columns = columns
+        self.overlap = overlap
+
+    @property
+    def n_values(self) -> int:
+        return 2 ** int(self.rows * self.columns)
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        height, width = super().fit(X).shape_
+        size = f"{self.rows}×{self.columns}"
+        if min(self.rows, self.columns) < 1 or self.rows * self.columns > MAX_PATCH_AREA:
+            raise InputError(f"A patch holds 1 to {MAX_PATCH_AREA} pixels, and {size} does not.")
+        if self.rows > height or self.columns > width:
+            raise InputError(f"A {size} patch does not fit {height}×{width} images.")
+        return self
+
+    def codes(self, images: np.ndarray) -> np.ndarray:
+        n, height, width = images.shape
+        corners = self._corners()
+        shape = self.pixel_grid()[corners].shape
+        codes = np.empty((n, *shape), np.min_scalar_type(self.n_values - 1))
+        for block in gen_batches(n, max(1, 2**18 // (height * width))):
+            # Flat arrays vectorise best. Patches that wrap round an edge are dropped by `corners`.
+            ink = (images[block] > BLANK).view(np.uint8).ravel()
+            strips = _join(ink, count=self.columns, step=1, bits=1)
+            patches = _join(strips, count=self.rows, step=width, bits=self.columns)
+            codes[block] = patches.reshape(-1, height, width)[:, *corners]
+        return codes
+
+    def pixels_read(self) -> np.ndarray:
+        windows = sliding_window_view(self.pixel_grid(), (self.rows, self.columns))
+        return windows[self._corners()].reshape(-1, self.rows * self.columns)
+
+    def _corners(self) -> tuple[slice, slice]:
+        (height, width), rows, columns = self.shape_, self.rows, self.columns
+        down, across = (1, 1) if self.overlap else (rows, columns)
+        return slice(0, height - rows + 1, down), slice(0, width - columns + 1, across)
+
+
+def _join(parts: np.ndarray, count: int, step: int, bits: int) -> np.ndarray:
+    """At each position, join `count` numbers of `bits` bits that lie `step` apart, by halving."""
+    if count == 1:
+        return parts
+    half, bits = int(count) // 2, int(bits)
+    low = _join(parts, half, step, bits)
+    high = low if count == 2 * half else _join(parts, count - half, step, bits)
+    joined = high * np.min_scalar_type(2 ** int(count * bits) - 1).type(2 ** (half * bits))
+    offset = (count - half) * step
+    joined[:-offset] += low[offset:]
+    return joined
+
+
+def check_images(X: ArrayLike, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    """Images as an array (n, rows, columns) on the scale 0 blank, 1 grey, 2 black."""
+    images = np.asarray(X)
+    if images.ndim != 3 or not images.size or images.dtype.kind not in "buif":
+        raise InputError(
+            f"Images must be numbers of shape (n, rows, columns); got {images.dtype} "
+            f"of shape {images.shape}."
+        )
+    if shape and images.shape[1:] != shape:
+        raise InputError(
+            "The model was fitted on {}×{} images, but these are {}×{}.".format(
+                *shape, *images.shape[1:]
+            )
+        )
+    if images.dtype == bool:
+        return images * np.uint8(BLACK)
+    if not images.max() <= BLACK or (images.dtype.kind != "u" and images.min() < BLANK):
+        raise InputError(
+            "Pixels must be 0 (blank), 1 (grey) or 2 (black), without NaN; found "
+            f"{images.min()} to {images.max()}. load_dataset converts grey values."
+        )
+    return images
