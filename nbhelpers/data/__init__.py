@@ -1,0 +1,1 @@
+"""From files to a Dataset. load.py picks the reader; each format has a file of its own."""
