@@ -132,6 +132,11 @@ class CountTable:
         bands = [self._at(i, self._keys(codes[:, cols]).ravel()) for i, cols in self._columns()]
         return np.hstack([band.reshape(len(codes), -1, self.n_classes) for band in bands])
 
+    def of_feature(self, feature: int) -> np.ndarray:
+        """The counts of every value of one feature: (n_values, n_classes)."""
+        band, column = divmod(feature, BAND)
+        return self._at(band, np.arange(self.n_values) * BAND + column)
+
     def sum_terms(self, codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Sum terms[count of the code] over each row's features: (n, n_classes, terms.shape[1])."""
         width = self.n_classes * terms.shape[1]

@@ -15,20 +15,11 @@ MAX_PATCH_AREA = 32
 BLANK, GREY, BLACK = 0, 1, 2
 
 
-class ImageTransformer(TransformerMixin, BaseEstimator):
-    """A step that learns only the images' size, and then refuses any other."""
+class FeatureSet(TransformerMixin, BaseEstimator):
+    """Subclasses state n_values (V) and write codes(); pixels_read() sharpens evidence maps.
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        self.shape_ = check_images(X).shape[1:]
-        return self
-
-    def checked(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "shape_")
-        return check_images(X, self.shape_)
-
-
-class FeatureSet(ImageTransformer):
-    """Subclasses state n_values (V) and write codes(); pixels_read() gives them evidence maps."""
+    A subclass that overrides fit is taken to learn from the data, and is refitted in each fold.
+    """
 
     @property
     def n_values(self) -> int:
@@ -46,8 +37,17 @@ class FeatureSet(ImageTransformer):
     def pixel_grid(self) -> np.ndarray:
         return np.arange(np.prod(self.shape_)).reshape(self.shape_)
 
+    def lay_out(self) -> None:
+        """Do what depends on the images' size alone, which is in self.shape_."""
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        self.shape_ = check_images(X).shape[1:]
+        self.lay_out()
+        return self
+
     def transform(self, X: ArrayLike) -> np.ndarray:
-        images = self.checked(X)
+        check_is_fitted(self, "shape_")
+        images = check_images(X, self.shape_)
         levels = images if images.dtype == np.uint8 else np.rint(images).astype(np.uint8)
         return self.codes(levels).reshape(len(images), -1)
 
@@ -88,14 +88,13 @@ class Patches(FeatureSet):
     def n_values(self) -> int:
         return 2 ** int(self.rows * self.columns)
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        height, width = super().fit(X).shape_
+    def lay_out(self) -> None:
+        height, width = self.shape_
         size = f"{self.rows}×{self.columns}"
         if min(self.rows, self.columns) < 1 or self.rows * self.columns > MAX_PATCH_AREA:
             raise InputError(f"A patch holds 1 to {MAX_PATCH_AREA} pixels, and {size} does not.")
         if self.rows > height or self.columns > width:
             raise InputError(f"A {size} patch does not fit {height}×{width} images.")
-        return self
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         n, height, width = images.shape

@@ -100,18 +100,18 @@ class NaiveBayes(MapClassifier):
         count, k, V = self.table_.lookup(codes), self.k, self.table_.n_values
         return np.log(count + float(k)) - np.log(self.class_count_ + float(k) * V)
 
-    def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
-        """The scores under several k at once: (len(ks), n_rows, n_classes)."""
+    def summed_log_likelihood(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
+        """Σ log P(F = v | c) under several k at once: (len(ks), n_rows, n_classes)."""
         codes = self._codes(X)
         k, V = np.array([check_k(k) for k in ks]), self.table_.n_values
         log_count_plus_k = np.log(np.arange(self.class_count_.max() + 1)[:, None] + k)
         log_numerators = self.table_.sum_terms(codes, log_count_plus_k)
         log_denominators = self.n_features_in_ * np.log(self.class_count_[:, None] + k * V)
-        return np.moveaxis(self.log_prior()[:, None] + log_numerators - log_denominators, 2, 0)
+        return np.moveaxis(log_numerators - log_denominators, 2, 0)
 
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
         """log P(c) + Σ log P(F = v | c): (n_rows, n_classes)."""
-        return self.scores_by_k(X, [self.k])[0]
+        return self.summed_log_likelihood(X, [self.k])[0] + self.log_prior()
 
     def _codes(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "table_")

@@ -1,0 +1,95 @@
+"""What a fitted model has learned, and why it decides as it does, as arrays over the pixels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .classifier import ImageClassifier
+from .errors import InputError
+from .features import BLACK, Patches, Pixels
+from .recipes import make_classifier
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """map.sum() + log_prior_ratio == scores[first] - scores[second].
+
+    `image` is what the model saw, and `first` and `second` index its classes_.
+    """
+
+    image: np.ndarray
+    map: np.ndarray
+    log_prior_ratio: float
+    scores: np.ndarray
+    first: int
+    second: int
+
+
+def evidence_map(
+    model: ImageClassifier, image: ArrayLike, first: Any = None, second: Any = None
+) -> Evidence:
+    """Which pixels speak for the label `first` (above 0), and which for `second` (below 0).
+
+    `first` defaults to the prediction. `second` defaults to the best other class, also when it
+    equals `first`. With styles, each class is represented by its best style for this image.
+    """
+    images = np.asarray(image)[None]
+    scores = model.predict_joint_log_proba(images)[0]
+    ranking = np.argsort(-scores, kind="stable").tolist()
+    a = ranking[0] if first is None else _index(model, first)
+    b = a if second is None else _index(model, second)
+    b = b if b != a else next(c for c in ranking if c != a)
+    maps, prior_ratios = _evidence(model, images, a, b)
+    return Evidence(model.seen(images)[0], maps[0], float(prior_ratios[0]), scores, a, b)
+
+
+def mean_evidence(model: ImageClassifier, images: np.ndarray, first: int, second: int) -> np.ndarray:
+    """The mean evidence map of up to 100 evenly spaced images, between two class indices."""
+    spaced = images[np.unique(np.linspace(0, len(images) - 1, 100).astype(int))]
+    return _evidence(model, spaced, first, second)[0].mean(axis=0)
+
+
+def ink_log_likelihoods(images: np.ndarray, labels: np.ndarray, k: float) -> np.ndarray:
+    """log P(F = 1 | c) of single pixels: (n_classes, rows, columns)."""
+    bayes = make_classifier("pixels", k).fit(images, labels).bayes_
+    all_ink = np.ones((1, images[0].size), np.uint8)
+    return bayes.log_likelihood(all_ink)[0].T.reshape(-1, *images.shape[1:])
+
+
+def imagine(model: ImageClassifier, label: Any, n: int = 8, seed: int = 0) -> np.ndarray:
+    """Draw n images from a class's likelihoods, one feature at a time, independently."""
+    features, rng = model.features_, np.random.default_rng(seed)
+    disjoint = isinstance(features, Patches) and not features.overlap
+    if not (disjoint or isinstance(features, Pixels)) or features.n_values > 2**16 or model.styles > 1:
+        raise InputError("Only pixels, ternary and disjoint patches of up to 16 pixels can be drawn.")
+    values, pixels = np.arange(features.n_values), features.pixels_read()
+    images = np.zeros((n, np.prod(features.shape_)), np.uint8)
+    for feature, read in enumerate(pixels):
+        weights = model.bayes_.table_.of_feature(feature)[:, _index(model, label)] + model.k_
+        codes = rng.choice(values, (n, 1), p=weights / weights.sum())
+        bits = codes >> np.arange(len(read))[::-1] & 1
+        images[:, read] = codes if features.n_values == 3 else BLACK * bits
+    return images.reshape(n, *features.shape_)
+
+
+def _evidence(
+    model: ImageClassifier, images: np.ndarray, first: int, second: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Spread each feature's log-likelihood ratio evenly over the pixels that it reads."""
+    codes = model.features_.transform(model.seen(images))
+    log_likelihood, share = model.bayes_.log_likelihood(codes), model.log_style_share()
+    by_style, rows = log_likelihood.sum(axis=1) + share, np.arange(len(images))
+    a, b = (np.where(model.owner_ == c, by_style, -np.inf).argmax(axis=1) for c in (first, second))
+    pixels = model.features_.pixels_read()
+    ratios = (log_likelihood[rows, :, a] - log_likelihood[rows, :, b]) / pixels.shape[1]
+    maps = [np.bincount(pixels.ravel(), r.repeat(pixels.shape[1]), images[0].size) for r in ratios]
+    prior = model.log_prior()
+    return np.reshape(maps, images.shape), prior[first] - prior[second] + share[a] - share[b]
+
+
+def _index(model: ImageClassifier, label: Any) -> int:
+    if label not in (classes := model.classes_.tolist()):
+        raise InputError(f"No class {label!r}; the classes are {classes}.")
+    return classes.index(label)

@@ -1,0 +1,117 @@
+"""Names for classifiers: a feature set, with optional steps joined to it by "+"."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import clone
+
+from .classifier import ImageClassifier
+from .data.dataset import Dataset
+from .errors import InputError
+from .features import FeatureSet, Patches, Pixels, Ternary
+from .model import Priors, check_k
+
+FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
+    "pixels": Pixels,
+    "ternary": Ternary,
+}
+STEPS: dict[str, dict[str, Any]] = {
+    "styles": {"styles": 4},
+}
+ASSIGNMENT_PATCHES = [
+    *(f"disjoint-{size}" for size in ["2x2", "2x4", "4x2", "4x4"]),
+    *(f"overlap-{size}" for size in ["2x2", "2x4", "4x2", "4x4", "2x3", "3x2", "3x3"]),
+]
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A step on the way to a recipe, with the k that cross-validation found on the course data."""
+
+    idea: str
+    features: str
+    k: float
+
+
+LADDERS = {
+    "best-digits": [
+        Rung("overlapping 3×3 patches", "overlap-3x3", 0.001),
+        Rung("styles", "overlap-3x3+styles", 0.001),
+    ],
+    "best-faces": [
+        Rung("overlapping 3×3 patches", "overlap-3x3", 0.1),
+        Rung("styles", "overlap-3x3+styles", 0.1),
+    ],
+}
+
+
+def make_classifier(
+    features: str | FeatureSet = "pixels",
+    k: float | str = "cv",
+    *,
+    priors: Priors = "empirical",
+    calibrate: bool = False,
+    seed: int = 0,
+) -> ImageClassifier:
+    """A classifier by name, such as "overlap-3x3", "deskew+ternary" or "best-digits".
+
+    With k="cv", a best-… recipe takes the k that cross-validation found for it beforehand.
+    """
+    k = parse_k(k)
+    settings: dict[str, Any] = {"features": features}
+    if not isinstance(features, FeatureSet):
+        if ladder := LADDERS.get(features):
+            features, k = ladder[-1].features, ladder[-1].k if k == "cv" else k
+        settings = _parse(str(features), seed)
+    return ImageClassifier(k=k, priors=priors, calibrate=calibrate, seed=seed, **settings)
+
+
+def parse_k(k: Any) -> float | str:
+    try:
+        return k if k == "cv" else check_k(float(k) if isinstance(k, str) else k)
+    except ValueError:
+        raise InputError(f"k must be a number above 0, or cv; got {k!r}.") from None
+
+
+def check_fit(features: str, dataset: Dataset) -> None:
+    """Raise an InputError unless this feature set exists and fits the data set's images."""
+    unfitted = clone(make_classifier(features).features)
+    unfitted.shape_ = dataset.shape
+    unfitted.lay_out()
+
+
+def default_features(dataset: Dataset) -> list[str]:
+    """The feature sets that a report tries, whether or not they fit the images."""
+    recipe = [f"best-{dataset.kind}"] if dataset.kind else []
+    return ["pixels", *["ternary"] * dataset.has_grey, *ASSIGNMENT_PATCHES, *recipe]
+
+
+def parse_patches(name: str) -> Patches | None:
+    found = re.fullmatch(r"(disjoint|overlap)-([1-9][0-9]{0,3})x([1-9][0-9]{0,3})", name)
+    return Patches(int(found[2]), int(found[3]), found[1] == "overlap") if found else None
+
+
+def _parse(name: str, seed: int) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    prepare = []
+    for part in name.split("+"):
+        features = FEATURE_SETS[part]() if part in FEATURE_SETS else parse_patches(part)
+        if features and "seed" in features.get_params():
+            features.set_params(seed=seed)
+        step = {"features": features} if features else STEPS.get(part)
+        if not step or step.keys() & settings.keys():
+            settings = {}
+            break
+        if "prepare" in step:
+            prepare.append(step["prepare"])
+        else:
+            settings |= step
+    if "features" not in settings:
+        raise InputError(
+            f"No feature set {name!r}. Give {', '.join(LADDERS)}, or one of "
+            f"{', '.join(FEATURE_SETS)}, disjoint-NxM, overlap-NxM, with optional steps joined by "
+            f"+ ({', '.join(STEPS)})."
+        )
+    return settings | {"prepare": tuple(prepare)}
