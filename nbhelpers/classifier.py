@@ -67,7 +67,9 @@ class ImageClassifier(MapClassifier):
         if self.k == "cv":
             folds = self._out_of_fold(images, labels, K_GRID)
             correct = sum((scores.argmax(2) == truth[rows]).sum(1) for rows, scores in folds)
-            self.cv_accuracy_ = dict(zip(K_GRID, np.divide(correct, len(truth)).tolist(), strict=True))
+            self.cv_accuracy_ = dict(
+                zip(K_GRID, np.divide(correct, len(truth)).tolist(), strict=True)
+            )
             self.k_ = self.bayes_.k = best_k(self.cv_accuracy_)
         if self.calibrate:
             rows, scores = zip(*self._out_of_fold(images, labels, [self.k_]), strict=True)

@@ -45,7 +45,9 @@ def evidence_map(
     return Evidence(model.seen(images)[0], maps[0], float(prior_ratios[0]), scores, a, b)
 
 
-def mean_evidence(model: ImageClassifier, images: np.ndarray, first: int, second: int) -> np.ndarray:
+def mean_evidence(
+    model: ImageClassifier, images: np.ndarray, first: int, second: int
+) -> np.ndarray:
     """The mean evidence map of up to 100 evenly spaced images, between two class indices."""
     spaced = images[np.unique(np.linspace(0, len(images) - 1, 100).astype(int))]
     return _evidence(model, spaced, first, second)[0].mean(axis=0)
@@ -62,8 +64,14 @@ def imagine(model: ImageClassifier, label: Any, n: int = 8, seed: int = 0) -> np
     """Draw n images from a class's likelihoods, one feature at a time, independently."""
     features, rng = model.features_, np.random.default_rng(seed)
     disjoint = isinstance(features, Patches) and not features.overlap
-    if not (disjoint or isinstance(features, Pixels)) or features.n_values > 2**16 or model.styles > 1:
-        raise InputError("Only pixels, ternary and disjoint patches of up to 16 pixels can be drawn.")
+    if (
+        not (disjoint or isinstance(features, Pixels))
+        or features.n_values > 2**16
+        or model.styles > 1
+    ):
+        raise InputError(
+            "Only pixels, ternary and disjoint patches of up to 16 pixels can be drawn."
+        )
     values, pixels = np.arange(features.n_values), features.pixels_read()
     images = np.zeros((n, np.prod(features.shape_)), np.uint8)
     for feature, read in enumerate(pixels):

@@ -1,6 +1,8 @@
 """What a run found, and the tables that follow from it. A Result travels as JSON."""
 
+import json
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -117,6 +119,9 @@ class Result:
             "train_seconds": self.train_seconds,
             "test_seconds": self.test_seconds,
         }
+
+    def save(self, path: str) -> None:
+        Path(path).write_text(json.dumps(self.to_dict()))
 
     def to_dict(self) -> dict[str, Any]:
         plain = {field.name: getattr(self, field.name) for field in fields(Result)}

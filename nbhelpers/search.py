@@ -18,7 +18,9 @@ def make_folds(labels: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarr
     """(kept, held out) rows of ten stratified folds; fewer if no class has ten images."""
     n_folds = min(N_FOLDS, np.unique(labels, return_counts=True)[1].max())
     if n_folds < 2:
-        raise InputError("Cross-validation needs a class with two training images. Give a number for k.")
+        raise InputError(
+            "Cross-validation needs a class with two training images. Give a number for k."
+        )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(labels, labels))

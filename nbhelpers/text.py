@@ -41,3 +41,8 @@ def listing(items: Iterable[object]) -> str:
     """a, b and c."""
     *first, last = map(str, items)
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def slug(text: str) -> str:
+    """A file name that is safe everywhere."""
+    return re.sub(r"[^\w+]+", "-", text.lower())[:60].strip("-") or "data"

@@ -117,7 +117,12 @@ def _images(x: np.ndarray, where: str, shape: Shape | None) -> np.ndarray:
         x = x.squeeze(3 if x.shape[3] == 1 else 1)
     if x.ndim == 2 and shape and x.shape[1] == math.prod(shape):
         x = x.reshape(len(x), *shape)
-    if x.ndim != 3 or not x.size or x.dtype.kind not in "buif" or x.shape[1:] != (shape or x.shape[1:]):
+    if (
+        x.ndim != 3
+        or not x.size
+        or x.dtype.kind not in "buif"
+        or x.shape[1:] != (shape or x.shape[1:])
+    ):
         hints = {1: " Are images and labels swapped?", 2: " Flat rows need a matching --shape."}
         wanted = "{}, {}".format(*shape or ("rows", "columns"))
         raise InputError(

@@ -17,7 +17,11 @@ COURSES = "Berkeley's CS 188 by way of Illinois's CS 440"
 FOLDERS = {"digits": "digitdata", "faces": "facedata"}
 DESCRIPTIONS: dict[str, dict[str, Any]] = {
     "digits": {"kind": "digits", "credit": f"Digits of {MNIST}, from {COURSES}."},
-    "faces": {"kind": "faces", "credit": f"Edge maps from {COURSES}.", "names": ("non-face", "face")},
+    "faces": {
+        "kind": "faces",
+        "credit": f"Edge maps from {COURSES}.",
+        "names": ("non-face", "face"),
+    },
 }
 DIGESTS = {"74084f7ea868fdf0": "digits", "85a14adf9e03eab6": "faces"}
 GET_COURSE_DATA = "For the course's digits and faces, run `make data` or `nbhelpers download`."

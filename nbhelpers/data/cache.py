@@ -18,7 +18,9 @@ DESCRIPTION = ("name", "names", "kind", "credit", "notes")
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("NBHELPERS_CACHE") or platformdirs.user_cache_dir("nbhelpers")).absolute()
+    return Path(
+        os.environ.get("NBHELPERS_CACHE") or platformdirs.user_cache_dir("nbhelpers")
+    ).absolute()
 
 
 def store(dataset: Dataset, key: str = "") -> str:

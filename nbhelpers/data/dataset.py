@@ -108,7 +108,9 @@ class Dataset:
         )
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(repr(self))}</p>{html_table(self.class_sizes().T.reset_index(names=''))}"
+        return (
+            f"<p>{escape(repr(self))}</p>{html_table(self.class_sizes().T.reset_index(names=''))}"
+        )
 
 
 def check_size(where: str, n_images: int, shape: tuple[int, ...]) -> None:

@@ -64,7 +64,10 @@ def download(
                     )
                 try:
                     pooch.retrieve(
-                        f"{untried[0][subfolder]}/{file}", checksums[name], file, Path(scratch, subfolder)
+                        f"{untried[0][subfolder]}/{file}",
+                        checksums[name],
+                        file,
+                        Path(scratch, subfolder),
                     )
                 except (OSError, ValueError) as error:
                     wrong = str(error).startswith("SHA256")

@@ -109,5 +109,7 @@ def _naming(where: str) -> Iterator[None]:
     except InputError:
         raise
     except READ_ERRORS as error:
-        cause = "" if getattr(error, "errno", None) else " It is cut short, damaged or of another kind."
+        cause = (
+            "" if getattr(error, "errno", None) else " It is cut short, damaged or of another kind."
+        )
         raise InputError(f"{where}: cannot be read: {str(error).rstrip('.')}.{cause}") from error

@@ -1,0 +1,63 @@
+"""Find a font for each character of users' text, so that nothing prints as an empty box."""
+
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from fontTools.ttLib import TTFont, TTLibError
+from matplotlib import font_manager
+
+BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
+FONT_ADVICE = (
+    "Install a font that has it (for Chinese on Debian: fonts-noto-cjk), or change the text."
+)
+
+
+@cache
+def font_with(character: str) -> Path | None:
+    default = BUNDLED / "DejaVuSans.ttf"
+    invisible = unicodedata.category(character) in ("Cc", "Cf", "Zs", "Zl", "Zp")
+    if character.isascii() or invisible or ord(character) in _characters(default):
+        return default
+    return next((font for font in _system_fonts() if ord(character) in _characters(font)), None)
+
+
+def unprintable(text: str) -> list[str]:
+    return [character for character in dict.fromkeys(text) if not font_with(character)]
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def name_of(character: str) -> str:
+    return f"{code_point(character)} ({unicodedata.name(character, 'unnamed')})"
+
+
+@cache
+def plot_family(character: str) -> str | None:
+    """The name under which matplotlib finds a font with this character."""
+    if font := font_with(character):
+        with suppress(RuntimeError):  # it cannot draw bitmap fonts, such as colour emoji
+            family = font_manager.FontProperties(fname=font).get_name()
+            if family not in font_manager.get_font_names():  # installed since it last looked
+                font_manager.fontManager.addfont(font)
+            return family
+    return None
+
+
+@cache
+def _system_fonts() -> list[Path]:
+    fonts = [Path(name) for name in font_manager.findSystemFonts() if "LastResort" not in name]
+    return sorted(
+        fonts, key=lambda font: ("Regular" not in font.name, "Sans" not in font.name, font)
+    )
+
+
+@cache
+def _characters(font: Path) -> frozenset[int]:
+    with suppress(TTLibError, OSError, KeyError), TTFont(font, fontNumber=0, lazy=True) as opened:
+        return frozenset(opened.getBestCmap() or ())
+    return frozenset()

@@ -1,0 +1,1 @@
+"""From notebooks to files: run them, export them, and put the results in place."""

@@ -1,0 +1,67 @@
+"""The HTML body as a PDF, through pandoc and Typst, which both come from PyPI."""
+
+import copy
+import mimetypes
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import pypandoc
+import typst
+from bs4 import BeautifulSoup
+
+from ..errors import InputError
+from ..fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
+from .html import TEMPLATES, picture_bytes
+
+PAGE_PIXELS = 750
+CONTENTS = "NBHELPERSCONTENTS"
+
+
+def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
+    body = copy.copy(shared_body)
+    byline = body.select_one(".byline")
+    if body.nav:
+        body.nav.replace_with(body.new_tag("p", string=CONTENTS))
+    _copy_cell_colours(body)
+    for link in body.select('a[href^="#"]'):  # Typst refuses a link whose target it cannot find
+        link.unwrap()
+    with tempfile.TemporaryDirectory() as scratch:
+        for i, picture in enumerate(body.select("img")):
+            ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
+            Path(scratch, f"{i}{ending}").write_bytes(picture_bytes(picture))
+            width = str(picture.get("width", ""))
+            picture.attrs = {"src": f"{i}{ending}", "alt": picture.get("alt", "")}
+            if width.isdigit():
+                picture["width"] = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
+        options = ["--wrap=none", "--sandbox"]
+        text = pypandoc.convert_text(
+            _printable(body), "typst-smart", "html", options, verify_format=False
+        )
+        text = re.sub(f"(?m)^{CONTENTS}$", "#contents\n#pagebreak(weak: true)", text, count=1)
+        source = Path(scratch, "page.typ")
+        source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + text, "utf-8")
+        inputs = {"title": title, "author": byline.get_text() if byline else ""}
+        try:
+            return typst.compile(str(source), font_paths=[str(BUNDLED)], sys_inputs=inputs)
+        except typst.TypstError as error:
+            raise InputError(f"The PDF could not be typeset: {error}") from error
+
+
+def _printable(body: BeautifulSoup) -> str:
+    text = str(body)
+    for character in unprintable(body.get_text()):
+        print(f"No font has {name_of(character)}. {FONT_ADVICE}", file=sys.stderr)
+        text = text.replace(character, code_point(character))
+    return text
+
+
+def _copy_cell_colours(body: BeautifulSoup) -> None:
+    """pandoc ignores the style sheet in which pandas' Styler keeps its colours."""
+    sheets = "".join(style.extract().string or "" for style in body.select("style"))
+    for selectors, rules in re.findall(r"([^{}]+)\{([^{}]*)\}", sheets):
+        for kind, colour in re.findall(r"(background-)?color:\s*(#[0-9a-fA-F]{6})\b", rules):
+            for name in re.findall(r"#(T_\w+)", selectors):
+                if cell := body.find(["td", "th"], id=name):
+                    cell["typst:fill" if kind else "typst:text:fill"] = f'rgb("{colour}")'

@@ -1,0 +1,51 @@
+#let accent = rgb("#14405c")
+#set document(title: sys.inputs.title, author: sys.inputs.author)
+#set page(paper: "a4", margin: (x: 2.2cm, top: 2cm, bottom: 2.2cm), numbering: "1")
+#set text(size: 10.5pt, font: ("Libertinus Serif", "DejaVu Sans", "Noto Serif CJK SC"))
+#set par(justify: true, spacing: 0.95em, leading: 0.58em)
+#set smartquote(enabled: false)
+#show link: set text(accent)
+
+#show heading: set text(accent, hyphenate: false)
+#show heading: set par(justify: false)
+#show heading.where(level: 1): set heading(outlined: false)
+#show heading.where(level: 1): set text(21pt)
+#show heading.where(level: 2): set text(14pt)
+#show heading.where(level: 2): set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 3): set text(11.5pt)
+#show heading.where(level: 3): set block(above: 1.3em, below: 0.7em)
+
+// Captions arrive numbered, as in the HTML.
+#set figure(numbering: none)
+#show figure: set block(above: 1.2em, below: 1.3em)
+#show figure.caption: it => align(left, text(9pt, it.body))
+#show figure.where(kind: table): set figure.caption(position: top)
+#show figure.where(kind: table): it => layout(size => {
+  show figure: set block(breakable: true)
+  block(it, breakable: measure(it, width: size.width).height > 0.5 * size.height)
+})
+
+#set table(
+  inset: (x: 0.5em, y: 0.33em),
+  stroke: (_, y) => if y == 0 { (top: 0.6pt) },
+  fill: (_, y) => if y > 0 and calc.even(y) { rgb("#f3f6f8") },
+)
+#set table.hline(stroke: 0.4pt)
+#show table.cell.where(y: 0): strong
+// A table wider than the page gets smaller type.
+#show table: it => layout(size => {
+  set par(justify: false)
+  let natural = measure(text(9pt, it)).width
+  text(9pt * calc.clamp(size.width / calc.max(natural, 1pt), 0.45, 1), block(it, stroke: (bottom: 0.6pt)))
+})
+
+#let horizontalrule = line(length: 100%, stroke: 0.4pt)
+#let divider() = horizontalrule
+#let contents = block(breakable: false, above: 1.4em, {
+  set text(9.5pt)
+  set par(leading: 0.5em)
+  show outline.entry.where(level: 2): set text(weight: "bold")
+  heading(level: 3, outlined: false)[Contents]
+  outline(title: none, depth: 3, indent: level => calc.max(level - 1, 0) * 1.2em)
+})
+

@@ -1,0 +1,166 @@
+"""Sentences that read one run's figures. Each returns Markdown, and claims only what it finds."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from ..data.builtin import GET_COURSE_DATA
+from ..data.dataset import Dataset
+from ..evaluation import Evaluation
+from ..evidence import evidence_map, ink_log_likelihoods
+from ..plots.images import LOG_ODDS_LIMIT, pairs_to_show
+from ..recipes import LADDERS
+from ..results import Result
+from ..search import K_GRID
+from ..text import escape, listing
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.{int(seconds < 0.1)}f} ms"
+
+
+def class_name(run: Result, index: int) -> str:
+    return f"“{escape(run.class_names[index])}”"
+
+
+def data_used(data: Dataset) -> str:
+    rows, columns = data.shape
+    origin = "The course's " if data.name == data.kind else "The data set "
+    text = (
+        f"{origin}**{escape(data.name)}**: {len(data.train):,} training and {len(data.test):,} "
+        f"test images of {rows}×{columns} pixels, in {len(data.classes)} classes."
+    )
+    if data.name == "sample" and data.kind:
+        text += f" These MNIST digits are not the course's. {GET_COURSE_DATA}"
+    return " ".join([text, *map(escape, data.notes)])
+
+
+def accuracy(run: Result) -> str:
+    low, high = run.interval
+    return (
+        f"With {escape(run.title)} and k = {run.k:g}, the classifier gets **{run.accuracy:.1%}** of "
+        f"the test images right ({run.correct.sum():,} of {len(run.truth):,}; 95% interval "
+        f"{low:.1%} to {high:.1%})."
+    )
+
+
+def smoothing(run: Result) -> str:
+    low, high = min(run.test_curve.values()), max(run.test_curve.values())
+    spread = f"Over the whole range, test accuracy lies between {low:.1%} and {high:.1%}."
+    if not (k := run.k_in_range):
+        source = "was given, not searched for"
+        if run.is_recipe and run.k == LADDERS[run.features][-1].k:
+            source = (
+                "is the recipe's own, found by cross-validation on the course's training images"
+            )
+        return f"Here **k = {run.k:g}** {source}. {spread}"
+    text = f"Cross-validation chooses **k = {run.k:g}**, where it scores {run.cv_curve[run.k]:.1%}."
+    if run.k == K_GRID[0]:
+        text += " That is the smallest value tried."
+    if k == run.k:
+        return f"{text} This lies within the assignment's range of 0.1 to 10. {spread}"
+    return (
+        f"{text} Within the assignment's range of 0.1 to 10 it prefers k = {k:g}, which scores "
+        f"{run.test_curve[k]:.1%} on the test set, against {run.accuracy:.1%}. {spread}"
+    )
+
+
+def rates(run: Result) -> str:
+    rate = run.rates().to_numpy()
+    best, worst = int(np.nanargmax(rate)), int(np.nanargmin(rate))
+    text = (
+        f"The easiest class is {class_name(run, best)} ({rate[best]:.1%}) and the hardest is "
+        f"{class_name(run, worst)} ({rate[worst]:.1%})."
+        if rate[best] > rate[worst]
+        else f"Every class that was tested has the same rate, {rate[best]:.1%}."
+    )
+    if absent := [class_name(run, c) for c in np.flatnonzero(np.isnan(rate)).tolist()]:
+        text += f" There is no test image, and so no rate, for {listing(absent)}."
+    return f"{accuracy(run)} {text}"
+
+
+def confusion(run: Result) -> str:
+    if not (pairs := run.confused_pairs()):
+        return "The classifier makes no mistake on the test set, so no pair of classes is confused."
+    if len(run.class_names) == 2:
+        return (
+            "Taking {0} as the positive class, tp = {tp}, fp = {fp}, fn = {fn} and tn = {tn}."
+        ).format(class_name(run, 1), **run.outcomes())
+    rate, counts = run.confusion().to_numpy(), run.confusion_counts().to_numpy()
+    cells = [
+        f"{class_name(run, a)} read as {class_name(run, b)} ({rate[a, b]:.1f}%)" for a, b in pairs
+    ]
+    covered = sum(counts[a, b] + counts[b, a] for a, b in pairs)
+    return (
+        f"The highest confusion rates: {listing(cells)}. Counting both directions, that covers "
+        f"{covered:,} of {count(len(run.mistakes), 'mistake')}."
+    )
+
+
+def prototypes(run: Evaluation) -> str:
+    table = run.prototypes()
+    saturated = int((np.exp(log_softmax(run.scores, axis=1)).max(axis=1) == 1).sum())
+    return (
+        f"The least prototypical image is misclassified in {(~run.correct[table.lowest]).sum()} of "
+        f"the {len(table)} classes. The winning posterior rounds to exactly 1 for {saturated:,} of "
+        f"the {len(run.truth):,} test images; log odds keep such images apart."
+    )
+
+
+def rankings(run: Evaluation) -> str:
+    by_odds, by_joint = run.prototypes(), run.prototypes("joint")
+    same = by_odds == by_joint
+    ink = [(run.data.test.images[t.highest] > 0).sum() / len(t) for t in (by_joint, by_odds)]
+    return (
+        f"The two rankings agree on {same.highest.sum()} of the {len(same)} highest images and on "
+        f"{same.lowest.sum()} of the lowest. The highest by joint score have {ink[0]:.0f} inked "
+        f"pixels on average, and the highest by odds have {ink[1]:.0f}."
+    )
+
+
+def odds(run: Evaluation) -> str:
+    a, b = pairs_to_show(run)[0]
+    train = run.data.train
+    maps = ink_log_likelihoods(train.images, train.labels, run.k)
+    lead = (
+        "" if len(run.mistakes) else "No pair is confused, so the maps show the first two classes. "
+    )
+    weight = [np.exp(maps[c]) * (maps[c] - maps[d]) for c, d in [(a, b), (b, a)]]
+    places = [np.unravel_index(w.argmax(), w.shape) for w in weight]
+    spots = [
+        f"for {class_name(run, c)} at row {at[0] + 1}, column {at[1] + 1} (inked in "
+        f"{np.exp(maps[c][at]):.0%} of its images, against {np.exp(maps[d][at]):.0%})"
+        for (c, d), at in zip([(a, b), (b, a)], places, strict=True)
+    ]
+    largest = np.abs(maps[a] - maps[b]).max()
+    clipped = f" Log odds reach {largest:.1f}; the colours stop at ±{LOG_ODDS_LIMIT}."
+    return (
+        f"{lead}A pixel matters when it is both often inked and lopsided. Weighing log odds by "
+        f"likelihood, ink speaks most {spots[0]}, and {spots[1]}.{clipped * bool(largest > LOG_ODDS_LIMIT)}"
+    )
+
+
+def least_prototypical(run: Evaluation, n: int = 5) -> list[int]:
+    lowest = run.prototypes().lowest.to_numpy()
+    return lowest[np.argsort(run.log_odds()[lowest], kind="stable")[:n]].tolist()
+
+
+def evidence(run: Evaluation, index: int) -> str:
+    found = evidence_map(run.model, run.data.test.images[index], second=run.data.test.labels[index])
+    first, second = class_name(run, found.first), class_name(run, found.second)
+    return (
+        f"In image {index}, the pixels for {first} add up to {found.map.clip(0).sum():.1f} and those "
+        f"for {second} to {abs(found.map.clip(None, 0).sum()):.1f}. With {found.log_prior_ratio:+.1f} "
+        f"from the priors, {first} wins by {found.scores[found.first] - found.scores[found.second]:.1f}."
+    )
+
+
+def timing(run: Result) -> str:
+    return (
+        f"With {count(run.n_features, 'feature')} of {run.n_values:,} values, training takes "
+        f"{duration(run.train_seconds)} and testing {duration(run.test_seconds)}, feature "
+        "extraction included."
+    )
