@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,16 @@ class Evaluation(Result):
     model: ImageClassifier
     scores: np.ndarray
 
+    def with_k(self, k: float) -> "Evaluation":
+        """The same counts, smoothed by another k."""
+        model = copy(self.model)
+        model.bayes_ = copy(model.bayes_)
+        model.k = model.k_ = model.bayes_.k = k
+        scores = model.predict_joint_log_proba(self.data.test.images)
+        return replace(
+            self, k=k, cv_curve={}, model=model, scores=scores, predicted=scores.argmax(1)
+        )
+
     def log_odds(self) -> np.ndarray:
         """Each test image's log posterior odds for its true class. Posteriors would round to 1."""
         own = np.arange(len(self.class_names)) == self.truth[:, None]
@@ -42,7 +53,7 @@ class Evaluation(Result):
 def evaluate(
     data: Dataset, features: str | FeatureSet = "pixels", k: float | str = "cv", **options: Any
 ) -> Evaluation:
-    """Fit make_classifier(features, k, **options), and score it. Times leave out the search for k."""
+    """Fit make_classifier(features, k, **options), and score it. Times leave out any search."""
     model = make_classifier(features, k, **options)
     train_seconds = stopwatch(lambda: model.fit(data.train.images, data.train.labels))
     if model.cv_accuracy_ or model.calibrate:

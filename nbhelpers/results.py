@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix
 
 from .recipes import LADDERS
 from .search import ASSIGNMENT_RANGE, best_k
-from .text import escape, html_table
+from .text import decimal, escape, html_table
 
 
 @dataclass(eq=False, repr=False)
@@ -138,7 +138,7 @@ class Result:
     def __repr__(self) -> str:
         low, high = self.interval
         return (
-            f"{self.features} on {self.dataset}, k = {self.k:g}: {self.accuracy:.1%} of "
+            f"{self.features} on {self.dataset}, k = {decimal(self.k)}: {self.accuracy:.1%} of "
             f"{len(self.truth):,} test images (95% interval {low:.1%} to {high:.1%})"
         )
 

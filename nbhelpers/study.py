@@ -39,6 +39,11 @@ class Study:
         return [run for run in self.results if run.features == "pixels"] + self.patches
 
     @property
+    def timed(self) -> list[Result]:
+        """The runs that only count, whose times are measured alone and can be compared."""
+        return [run for run in self.results if make_classifier(run.features).only_counts]
+
+    @property
     def defaults(self) -> list[str]:
         return [name for name in default_features(self.data) if _fits(name, self.data)]
 

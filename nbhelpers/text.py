@@ -37,6 +37,11 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
+def decimal(number: float) -> str:
+    """0.000001 rather than 1e-06."""
+    return f"{number:.12f}".rstrip("0") if 1e-6 <= number < 1e-4 else f"{number:g}"
+
+
 def listing(items: Iterable[object]) -> str:
     """a, b and c."""
     *first, last = map(str, items)

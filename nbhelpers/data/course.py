@@ -108,6 +108,9 @@ class Sheet:
 def _common_shape(train: Sheet, test: Sheet) -> Shape:
     first, second = train.shape(), test.shape()
     if first and second and first != second:
+        for shape, other in (first, test), (second, train):
+            if other.width == shape[1] and other.most % shape[0] == 0:
+                other.cut(shape)  # whole images of the same size: it is the labels that differ
         raise InputError(
             f"Training and test images differ in size: {train.file} has {train.counts()}, so "
             f"{first[0]}×{first[1]}; {test.file} has {test.counts()}, so {second[0]}×{second[1]}."

@@ -1,8 +1,8 @@
 """A folder of pictures for each class, under train/ and test/ or else split by seed."""
 
-import os
 import re
 import warnings
+from itertools import takewhile
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -36,7 +36,8 @@ def read_pictures(
 
 def _arrange(pictures: list[File]) -> tuple[list[File], list[str], np.ndarray]:
     """The pictures to read, with each one's class and whether it is for testing."""
-    depth = len(os.path.commonprefix([file.parts[:-2] for file in pictures]))
+    levels = zip(*(file.parts[:-2] for file in pictures), strict=False)
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))  # shared folders
     split = [SPLITS.get(file.parts[depth].lower()) for file in pictures]
     if divided := "train" in split and any(len(file.parts) > depth + 2 for file in pictures):
         pictures = [file for file, name in zip(pictures, split, strict=True) if name]

@@ -14,9 +14,11 @@ from .images import (
     examples,
     explanation,
     image_grid,
+    image_rows,
     learned_maps,
     odds_maps,
     pages,
+    pairs_to_show,
     prototypes,
 )
 
@@ -29,9 +31,11 @@ __all__ = [
     "examples",
     "explanation",
     "image_grid",
+    "image_rows",
     "learned_maps",
     "odds_maps",
     "pages",
+    "pairs_to_show",
     "prototypes",
     "size_bias_chart",
     "smoothing_curve",

@@ -7,16 +7,20 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ..fonts import code_point, plot_family
 
 PAGE_INCHES = 7.5  # a figure of this width fills the text width of the exports
 DPI = 150
 LONGEST_NAME = 24
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
-    ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#777777"]  # Okabe and Ito's colours
-)
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = [
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#777777",
+]  # Okabe and Ito's colours
 
 
 class Picture(Figure):
@@ -52,9 +56,14 @@ def tidy(ax: Axes) -> Axes:
     return ax
 
 
+def side_legend(ax: Axes) -> Axes:
+    ax.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
+    return ax
+
+
 def percent(axis: Any) -> None:
     """Read an axis's fractions as percentages, with faint grid lines."""
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_formatter(lambda value, _: f"{round(100 * value, 3):g}%")
     axis.grid(color="0.9")
 
 

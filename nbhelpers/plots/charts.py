@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from ..results import Result
 from ..search import ASSIGNMENT_RANGE
+from ..text import decimal
 from .base import (
     BLUE,
     GREEN,
@@ -23,6 +24,7 @@ from .base import (
     new_axes,
     new_figure,
     percent,
+    side_legend,
     text_width,
     tidy,
 )
@@ -42,19 +44,17 @@ def smoothing_curve(run: Result, ax: Axes | None = None) -> Axes:
     if run.cv_curve:
         ax.plot(pd.Series(run.cv_curve), "o-", ms=4, color=BLUE, label="cross-validation")
     ax.plot(pd.Series(run.test_curve), "s--", ms=3, color=GREY, label="test (not used to choose)")
-    ax.axvline(run.k, color=RED, lw=1, label=f"k = {run.k:g}")
+    ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
     ax.set(xscale="log", xlabel="smoothing constant k", ylabel="accuracy")
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.minorticks_off()
     percent(ax.yaxis)
-    ax.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
-    return ax
+    return side_legend(ax)
 
 
-def class_rates(run: Result, ax: Axes | None = None) -> Axes:
+def class_rates(run: Result, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
     """The classification rate of each class, against the overall accuracy."""
     rates = run.rates()
-    width = min(PAGE_INCHES, 2.5 + 0.5 * len(rates))
+    width = min(PAGE_INCHES if len(rates) > 12 else width, 2.5 + 0.5 * len(rates))
     ax = new_axes(ax, width, 2.2 + _room_for(run.class_names, width - 1))
     bars = ax.bar(range(len(rates)), rates.fillna(0), color=BLUE)
     size = name_ticks(ax.xaxis, run.class_names, width - 1)
@@ -65,7 +65,7 @@ def class_rates(run: Result, ax: Axes | None = None) -> Axes:
         ax.bar_label(
             bars, texts, size=size - 1, padding=2, bbox=white, rotation=90 * (len(rates) > 25)
         )
-    ax.axhline(run.accuracy, color=RED, lw=1)
+    ax.axhline(run.accuracy, color=RED, lw=1, zorder=0.9)
     ax.set_title(f"overall {run.accuracy:.1%}", loc="right", color=RED, size=9)
     ax.set(
         xlabel="true class",
@@ -108,14 +108,17 @@ def confusion_heatmap(run: Result, ax: Axes | None = None) -> Axes:
 
 
 def accuracy_chart(
-    runs: Sequence[Result], names: Sequence[str] = (), ax: Axes | None = None
+    runs: Sequence[Result],
+    names: Sequence[str] = (),
+    ax: Axes | None = None,
+    in_range: bool = False,
 ) -> Axes:
-    """Each run's test accuracy with its 95% interval, and (hollow) within the assignment's k."""
+    """Each run's test accuracy with its 95% interval, and optionally (hollow) at k of 0.1 to 10."""
     ax = new_axes(ax, PAGE_INCHES, 0.85 + 0.19 * len(runs))
     for row, run in enumerate(runs):
         colour, marker = FAMILIES[_family(run)]
         ax.plot(run.interval, [row, row], color=colour, lw=1.2)
-        if k := run.k_in_range:
+        if in_range and (k := run.k_in_range):
             ax.plot(run.test_curve[k], row, marker, mfc="white", mec=colour, ms=5)
         ax.plot(run.accuracy, row, marker, color=colour, ms=5.5)
         place = ax.get_yaxis_transform()
@@ -162,11 +165,8 @@ def size_bias_chart(bias: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.axhline(1, color="0.6", lw=1)
     ax.plot(bias["size"], bias["as given"], "o", color=RED, label="sizes as given")
     ax.plot(bias["size"], bias["equalised"], "s", mfc="none", color=PURPLE, label="sizes equalised")
-    ax.set(
-        xlabel="training images of the class, as given", ylabel="times predicted ÷\ntimes present"
-    )
-    ax.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
-    return ax
+    ax.set(xlabel="training images of the class, as given", ylabel="predicted ÷ present")
+    return side_legend(ax)
 
 
 def _family(run: Result) -> str:

@@ -29,6 +29,14 @@ def image_grid(images: np.ndarray, captions: Sequence[str] = (), ax: Axes | None
     )
 
 
+def image_rows(rows: dict[str, np.ndarray], ax: Axes | None = None) -> Axes:
+    """Rows of equally many images, each row under its name."""
+    tiles = [
+        Tile(image, "" if i else name) for name, row in rows.items() for i, image in enumerate(row)
+    ]
+    return draw_tiles(tiles, len(tiles) // len(rows), 0.75, ax)
+
+
 def examples(data: Dataset, ax: Axes | None = None) -> Axes:
     """The first training images of each class (of the first 60 classes)."""
     each, rows, captions = max(1, 10 // len(data.classes)), [], []
@@ -46,13 +54,16 @@ def prototypes(
 
     def tile(index: int, end: str) -> Tile:
         true, predicted = (label(run.class_names[c[index]]) for c in (run.truth, run.predicted))
-        caption = f"{end} {true}\n#{index}\nread as {predicted}"
+        caption = f"{true}: {end}\n#{index}\nread as {predicted}"
         return Tile(
             run.data.test.images[index], caption, colour="black" if run.correct[index] else RED
         )
 
     table = run.prototypes(by).iloc[classes]
-    most, least = [tile(i, "most") for i in table.highest], [tile(i, "least") for i in table.lowest]
+    most, least = (
+        [tile(i, "highest") for i in table.highest],
+        [tile(i, "lowest") for i in table.lowest],
+    )
     if len(table) <= 3:
         paired = [tile for pair in zip(most, least, strict=True) for tile in pair]
         return draw_tiles(paired, len(paired), 1.25, ax)
@@ -111,7 +122,7 @@ def evidence_maps(run: Evaluation, indices: Sequence[int], ax: Axes | None = Non
     scale = _diverging(np.percentile(np.abs([evidence.map for evidence in found]), 99))
     pairs = [_evidence_tiles(evidence, run.class_names, scale) for evidence in found]
     for (image, _), i in zip(pairs, indices, strict=True):
-        image.caption = f"#{i}, true class\n{label(run.class_names[run.truth[i]])}"
+        image.caption = f"#{i}\ntrue class {label(run.class_names[run.truth[i]])}"
     tiles = [image for image, _ in pairs] + [evidence for _, evidence in pairs]
     return draw_tiles(
         tiles, len(pairs), max(1.3, 3 / len(pairs)), ax, [(scale, "log-likelihood ratio")]
@@ -141,7 +152,7 @@ def explanation(
 def pages(run: Result) -> list[slice]:
     """The classes in groups whose prototypes fit a page."""
     names = [label(name) for name in run.class_names]
-    columns = int(PAGE_INCHES / max(0.75, LETTER_INCHES * (8 + max(map(text_width, names)))))
+    columns = int(PAGE_INCHES / max(0.75, LETTER_INCHES * (9 + max(map(text_width, names)))))
     tested = len(np.unique(run.truth))
     return [slice(start, start + 3 * columns) for start in range(0, tested, 3 * columns)]
 

@@ -39,7 +39,7 @@ def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
         text = pypandoc.convert_text(
             _printable(body), "typst-smart", "html", options, verify_format=False
         )
-        text = re.sub(f"(?m)^{CONTENTS}$", "#contents\n#pagebreak(weak: true)", text, count=1)
+        text = re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
         source = Path(scratch, "page.typ")
         source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + text, "utf-8")
         inputs = {"title": title, "author": byline.get_text() if byline else ""}

@@ -1,6 +1,7 @@
 """Sentences that compare a study's runs. Each returns Markdown, and claims only what it finds."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from .. import trends
 from ..recipes import LADDERS, parse_patches
 from ..results import Result, mcnemar
 from ..study import Study
-from ..text import escape, listing
-from .one_run import class_name, count, data_used, duration
+from ..text import decimal, escape, listing
+from .one_run import class_name, count, data_used, duration, share
 
 SIGNIFICANT = 0.05
 
@@ -43,9 +44,9 @@ def _findings(study: Study) -> list[str]:
         line = f"Patches ({best.title}) reach **{best.accuracy:.1%}**."
         if len(patches) > 1:
             line = (
-                f"The {len(patches)} sets of patches score {min(scores):.1%} to {max(scores):.1%}. "
+                f"The {len(patches)} sets of patches score {_span(scores, '.1%')}. "
                 f"{'Cross-validation favours' if best.cv_curve else 'The highest is'} {best.title}, "
-                f"which reaches **{best.accuracy:.1%}** at k = {best.k:g}."
+                f"which reaches **{best.accuracy:.1%}** at k = {decimal(best.k)}."
             )
         lines.append(line)
     told = [*study.assigned, study.get("ternary") if pixels else None]
@@ -82,9 +83,9 @@ def range_of_k(study: Study) -> str:
         return ""
     costs = [100 * (run.accuracy - run.test_curve[k]) for run, k in below]
     return (
-        f"For {len(below)} of the {count(len(study.patches), 'patch set')}, cross-validation chooses "
-        f"a k below the assignment's range. That changes their test accuracy by {min(costs):+.1f} "
-        f"to {max(costs):+.1f} points, most of all for {below[np.abs(costs).argmax()][0].title}."
+        f"For {share(len(below), len(study.patches), 'patch set')}, cross-validation chooses "
+        f"a k below the assignment's range. That changes their test accuracy by {_span(costs, '+.1f')} "
+        f"points, most of all for {below[np.abs(costs).argmax()][0].title}."
     )
 
 
@@ -93,9 +94,7 @@ def in_brief(study: Study) -> str:
     sentences = [_patches_and_pixels(study)]
     if pairs := overlap_pairs(study):
         wins = sum(overlapping.accuracy > disjoint.accuracy for disjoint, overlapping in pairs)
-        sentences.append(
-            f"Overlap wins at {wins} of the {count(len(pairs), 'size')} tried both ways."
-        )
+        sentences.append(f"Overlap wins at {share(wins, len(pairs), 'size')} tried both ways.")
     sentences.append(
         f"One test image is worth {100 / len(study.data.test):.2g} points of accuracy."
     )
@@ -134,7 +133,7 @@ def _patches_and_pixels(study: Study) -> str:
         return ""
     wins = sum(run.accuracy > pixels.accuracy for run in study.patches)
     return (
-        f"Patches beat single pixels in {wins} of {count(len(study.patches), 'case')}. "
+        f"Patches beat single pixels in {share(wins, len(study.patches), 'case')}. "
         f"{contrast(pixels, favourite(study.patches))}"
     )
 
@@ -153,10 +152,10 @@ def overlap(study: Study) -> str:
     assert patches
     alone = trends.grid_accuracies(study.data, patches, largest.k)
     return (
-        f"Overlap wins at {sum(gain > 0 for gain in gains)} of the {count(len(pairs), 'size')} "
-        f"tried both ways; it changes accuracy by {min(gains):+.1f} to {max(gains):+.1f} points. "
-        f"Taken apart, the {count(len(alone), 'grid')} of {largest.title} score {min(alone):.1%} to "
-        f"{max(alone):.1%} each, and together {largest.accuracy:.1%}."
+        f"Overlap wins at {share(sum(gain > 0 for gain in gains), len(pairs), 'size')} "
+        f"tried both ways; it changes accuracy by {_span(gains, '+.1f')} points. "
+        f"Taken apart, the {count(len(alone), 'grid')} of {largest.title} score {_span(alone, '.1%')} "
+        f"each, and together {largest.accuracy:.1%}."
     )
 
 
@@ -185,24 +184,51 @@ def swamping(study: Study, run: Result, accuracy: dict[str, float]) -> str:
     )
 
 
-def timing(runs: Sequence[Result]) -> str:
-    quickest, *_, slowest = sorted([*runs, runs[0]], key=lambda r: r.train_seconds + r.test_seconds)
-    text = " ".join(
+def timing(study: Study) -> str:
+    ranked = sorted(study.timed, key=_seconds)
+    sentences = [
         f"The {word} is {escape(run.title)}, with {count(run.n_features, 'feature')}: "
         f"{duration(run.train_seconds)} to train and {duration(run.test_seconds)} to test."
-        for word, run in [("quickest", quickest), ("slowest", slowest)]
-    )
-    cost: dict[int, list[float]] = {}
-    for run in sorted(runs, key=lambda run: run.n_values):
-        seconds = run.train_seconds + run.test_seconds
-        cost.setdefault(run.n_values, []).append(1e6 * seconds / run.n_features)
-    costs = [f"{np.mean(each):.0f} µs at V = {V:,}" for V, each in cost.items()]
-    return f"{text} Training and testing together cost, per feature, {listing(costs)}."
+        for word, run in [("quickest", ranked[0]), ("slowest", ranked[-1])]
+    ]
+    if pairs := overlap_pairs(study):
+        more = _span([b.n_features / a.n_features for a, b in pairs], ".1f")
+        longer = _span([_seconds(b) / _seconds(a) for a, b in pairs], ".1f")
+        sentences.append(
+            f"Overlap multiplies the features by {more}, and the time by {longer}; either way, "
+            "each pixel must be read once."
+        )
+    by_values: dict[int, list[float]] = {}
+    for run in sorted(study.patches, key=lambda run: run.n_values):
+        if run.features.startswith("overlap"):
+            by_values.setdefault(run.n_values, []).append(1e6 * _seconds(run) / run.n_features)
+    if len(by_values) > 1:
+        costs = [f"{np.mean(each):.0f} µs at V = {V:,}" for V, each in by_values.items()]
+        sentences.append(f"In all, one overlapping feature costs {listing(costs)}.")
+    return " ".join(sentences)
+
+
+def _seconds(run: Result) -> float:
+    return run.train_seconds + run.test_seconds
+
+
+def _span(values: Sequence[float], style: str) -> str:
+    """2.0 to 3.5, or just 2.0 if that is all there is."""
+    return " to ".join(dict.fromkeys(f"{value:{style}}" for value in (min(values), max(values))))
+
+
+def headline(studies: Sequence[Study]) -> tuple[list[Result], list[str]]:
+    """The runs that page one charts, and their names."""
+    runs = []
+    for study in studies:
+        chosen = [study.get("pixels"), favourite(study.patches) if study.patches else None]
+        runs += [run for run in chosen if run] + study.recipes or study.results[:1]
+    return runs, [f"{run.dataset}: {run.title}" for run in runs]
 
 
 def ladder(recipe: Result) -> str:
     rungs, ideas = [*recipe.ladder, recipe], [rung.idea for rung in LADDERS[recipe.features]]
-    steps = [mcnemar(before, after) for before, after in zip(rungs, rungs[1:], strict=False)]
+    steps = [mcnemar(before, after) for before, after in pairwise(rungs)]
     clear = [
         f"“{idea}”"
         for idea, (mended, broken, p) in zip(ideas[1:], steps, strict=True)

@@ -1,21 +1,31 @@
 """Sentences that read one run's figures. Each returns Markdown, and claims only what it finds."""
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from ..data.builtin import GET_COURSE_DATA
 from ..data.dataset import Dataset
 from ..evaluation import Evaluation
-from ..evidence import evidence_map, ink_log_likelihoods
+from ..evidence import Evidence, evidence_map, ink_log_likelihoods
 from ..plots.images import LOG_ODDS_LIMIT, pairs_to_show
 from ..recipes import LADDERS
 from ..results import Result
 from ..search import K_GRID
-from ..text import escape, listing
+from ..text import decimal, escape, listing
 
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def share(n: int, total: int, noun: str) -> str:
+    """3 of the 4 sizes, all 4 sizes, none of the 4 sizes."""
+    nouns = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    if total == 1:
+        return f"the one {noun}" if n else f"no {noun}"
+    if n == total:
+        return f"both {nouns}" if n == 2 else f"all {n:,} {nouns}"
+    return f"{f'{n:,}' if n else 'none'} of the {total:,} {nouns}"
 
 
 def duration(seconds: float) -> str:
@@ -41,7 +51,7 @@ def data_used(data: Dataset) -> str:
 def accuracy(run: Result) -> str:
     low, high = run.interval
     return (
-        f"With {escape(run.title)} and k = {run.k:g}, the classifier gets **{run.accuracy:.1%}** of "
+        f"With {escape(run.title)} and k = {decimal(run.k)}, the classifier gets **{run.accuracy:.1%}** of "
         f"the test images right ({run.correct.sum():,} of {len(run.truth):,}; 95% interval "
         f"{low:.1%} to {high:.1%})."
     )
@@ -56,14 +66,14 @@ def smoothing(run: Result) -> str:
             source = (
                 "is the recipe's own, found by cross-validation on the course's training images"
             )
-        return f"Here **k = {run.k:g}** {source}. {spread}"
-    text = f"Cross-validation chooses **k = {run.k:g}**, where it scores {run.cv_curve[run.k]:.1%}."
+        return f"Here **k = {decimal(run.k)}** {source}. {spread}"
+    text = f"Cross-validation chooses **k = {decimal(run.k)}**, where it scores {run.cv_curve[run.k]:.1%}."
     if run.k == K_GRID[0]:
         text += " That is the smallest value tried."
     if k == run.k:
         return f"{text} This lies within the assignment's range of 0.1 to 10. {spread}"
     return (
-        f"{text} Within the assignment's range of 0.1 to 10 it prefers k = {k:g}, which scores "
+        f"{text} Within the assignment's range of 0.1 to 10 it prefers k = {decimal(k)}, which scores "
         f"{run.test_curve[k]:.1%} on the test set, against {run.accuracy:.1%}. {spread}"
     )
 
@@ -101,12 +111,12 @@ def confusion(run: Result) -> str:
 
 
 def prototypes(run: Evaluation) -> str:
-    table = run.prototypes()
-    saturated = int((np.exp(log_softmax(run.scores, axis=1)).max(axis=1) == 1).sum())
+    wrong = ~run.correct[run.prototypes().lowest]
+    saturated = int((softmax(run.scores, axis=1).max(axis=1) == 1).sum())
     return (
-        f"The least prototypical image is misclassified in {(~run.correct[table.lowest]).sum()} of "
-        f"the {len(table)} classes. The winning posterior rounds to exactly 1 for {saturated:,} of "
-        f"the {len(run.truth):,} test images; log odds keep such images apart."
+        "The least prototypical image is misclassified in "
+        f"{share(wrong.sum(), len(wrong), 'class')}. The winning posterior rounds to exactly 1 for "
+        f"{share(saturated, len(run.truth), 'test image')}; log odds keep such images apart."
     )
 
 
@@ -135,11 +145,18 @@ def odds(run: Evaluation) -> str:
         f"{np.exp(maps[c][at]):.0%} of its images, against {np.exp(maps[d][at]):.0%})"
         for (c, d), at in zip([(a, b), (b, a)], places, strict=True)
     ]
-    largest = np.abs(maps[a] - maps[b]).max()
-    clipped = f" Log odds reach {largest:.1f}; the colours stop at ±{LOG_ODDS_LIMIT}."
-    return (
+    text = (
         f"{lead}A pixel matters when it is both often inked and lopsided. Weighing log odds by "
-        f"likelihood, ink speaks most {spots[0]}, and {spots[1]}.{clipped * bool(largest > LOG_ODDS_LIMIT)}"
+        f"likelihood, ink speaks most {spots[0]}, and {spots[1]}."
+    )
+    odds = np.abs(maps[a] - maps[b])
+    if odds.max() <= LOG_ODDS_LIMIT:
+        return text
+    rare = np.exp(np.maximum(maps[a], maps[b]))[odds > LOG_ODDS_LIMIT] < 0.1
+    return (
+        f"{text} The colours stop at ±{LOG_ODDS_LIMIT}, though log odds reach {odds.max():.1f}: for "
+        f"{share(rare.sum(), len(rare), 'clipped pixel')}, neither class has ink there in a tenth of "
+        "its images."
     )
 
 
@@ -149,12 +166,18 @@ def least_prototypical(run: Evaluation, n: int = 5) -> list[int]:
 
 
 def evidence(run: Evaluation, index: int) -> str:
-    found = evidence_map(run.model, run.data.test.images[index], second=run.data.test.labels[index])
+    test = run.data.test
+    found = evidence_map(run.model, test.images[index], second=test.labels[index])
+    return f"Take image {index}. {balance(run, found)}"
+
+
+def balance(run: Result, found: Evidence) -> str:
     first, second = class_name(run, found.first), class_name(run, found.second)
+    margin = found.scores[found.first] - found.scores[found.second]
     return (
-        f"In image {index}, the pixels for {first} add up to {found.map.clip(0).sum():.1f} and those "
-        f"for {second} to {abs(found.map.clip(None, 0).sum()):.1f}. With {found.log_prior_ratio:+.1f} "
-        f"from the priors, {first} wins by {found.scores[found.first] - found.scores[found.second]:.1f}."
+        f"The pixels for {first} add up to {found.map.clip(0).sum():,.1f}, and those for {second} "
+        f"to {(-found.map).clip(0).sum():,.1f}. With {found.log_prior_ratio:+.1f} from the priors, "
+        f"{first} wins by {margin:,.1f}."
     )
 
 

@@ -1,8 +1,9 @@
 #let accent = rgb("#14405c")
 #set document(title: sys.inputs.title, author: sys.inputs.author)
 #set page(paper: "a4", margin: (x: 2.2cm, top: 2cm, bottom: 2.2cm), numbering: "1")
-#set text(size: 10.5pt, font: ("Libertinus Serif", "DejaVu Sans", "Noto Serif CJK SC"))
-#set par(justify: true, spacing: 0.95em, leading: 0.58em)
+#set text(size: 11pt, font: ("Libertinus Serif", "DejaVu Sans", "Noto Serif CJK SC"))
+#set par(justify: true, spacing: 1.05em, leading: 0.6em)
+#set list(indent: 0.6em, spacing: 0.7em)
 #set smartquote(enabled: false)
 #show link: set text(accent)
 
@@ -16,9 +17,9 @@
 #show heading.where(level: 3): set block(above: 1.3em, below: 0.7em)
 
 // Captions arrive numbered, as in the HTML.
-#set figure(numbering: none)
+#set figure(numbering: none, gap: 0.8em)
 #show figure: set block(above: 1.2em, below: 1.3em)
-#show figure.caption: it => align(left, text(9pt, it.body))
+#show figure.caption: it => block(width: 100%, align(left, text(9.5pt, it.body)))
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure.where(kind: table): it => layout(size => {
   show figure: set block(breakable: true)
@@ -35,8 +36,8 @@
 // A table wider than the page gets smaller type.
 #show table: it => layout(size => {
   set par(justify: false)
-  let natural = measure(text(9pt, it)).width
-  text(9pt * calc.clamp(size.width / calc.max(natural, 1pt), 0.45, 1), block(it, stroke: (bottom: 0.6pt)))
+  let natural = measure(text(9.5pt, it)).width
+  text(9.5pt * calc.clamp(size.width / calc.max(natural, 1pt), 0.45, 1), block(it, stroke: (bottom: 0.6pt)))
 })
 
 #let horizontalrule = line(length: 100%, stroke: 0.4pt)

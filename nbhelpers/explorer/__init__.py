@@ -1,0 +1,5 @@
+"""Interactive panels for JupyterLab."""
+
+from .panels import Explorer
+
+__all__ = ["Explorer"]

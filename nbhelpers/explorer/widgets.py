@@ -1,0 +1,33 @@
+"""Two widgets that ipywidgets lacks: a heatmap to click on, and a canvas to draw on."""
+
+from pathlib import Path
+
+import numpy as np
+from anywidget import AnyWidget
+from traitlets import Dict, List
+
+from ..results import Result
+
+HERE = Path(__file__).parent
+STYLE = (HERE / "widgets.css").read_text("utf-8")
+
+
+class Matrix(AnyWidget):
+    """The confusion matrix in row percentages. `cell` is the chosen [true, predicted]."""
+
+    _esm = (HERE / "matrix.js").read_text("utf-8")
+    _css = STYLE
+    table = Dict({"names": [], "rates": []}).tag(sync=True)
+    cell = List().tag(sync=True)
+
+    def show(self, run: Result) -> None:
+        rates = np.nan_to_num(run.confusion().to_numpy(), nan=-1).tolist()
+        self.table = {"names": run.class_names, "rates": rates}
+
+
+class Canvas(AnyWidget):
+    """`strokes` holds a list of [x, y] points for each stroke."""
+
+    _esm = (HERE / "canvas.js").read_text("utf-8")
+    _css = STYLE
+    strokes = List().tag(sync=True)

@@ -1,0 +1,49 @@
+"""The reference results on the course's files."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nbhelpers import evaluate, lessons, load_dataset, make_classifier, trends
+from nbhelpers.data.builtin import course_source
+
+EXPECTED = json.loads(Path(__file__).with_name("expected.json").read_text())
+RUNS = [(name, features) for name, table in EXPECTED["correct_by_k"].items() for features in table]
+
+
+@pytest.mark.parametrize(("name", "features"), RUNS)
+def test_correct_counts(course, name, features):
+    data = course[name]
+    assert len(data.test) == EXPECTED["test_images"][name]
+    for k, correct in EXPECTED["correct_by_k"][name][features].items():
+        model = make_classifier(features, float(k)).fit(data.train.images, data.train.labels)
+        assert (model.predict(data.test.images) == data.test.labels).sum() == correct
+
+
+def test_single_pixels_in_detail(course):
+    run, expected = evaluate(course["digits"], "pixels", 1), EXPECTED["digits_pixels_k1"]
+    assert run.confusion_counts().to_numpy().tolist() == expected["confusion_counts"]
+    assert [list(pair) for pair in run.confused_pairs()] == expected["most_confused_true_predicted"]
+    for by in "posterior", "joint":
+        assert run.prototypes(by).to_dict("list") == expected[f"test_index_by_{by}"]
+    np.testing.assert_allclose(
+        run.scores[0], expected["joint_log_probability_of_test_image_0"], rtol=0, atol=1e-6
+    )
+
+
+def test_equal_class_sizes_mend_large_k(course):
+    _, accuracy = trends.size_bias(course["digits"], "overlap-4x4", k=1)
+    assert accuracy["as given"] == 0.803
+    assert accuracy["equalised"] == pytest.approx(0.86, abs=0.005)
+
+
+def test_products_underflow_on_faces_only(course):
+    found = {name: lessons.underflows(evaluate(data)) for name, data in course.items()}
+    assert found == {"digits": 0, "faces": 149}
+
+
+def test_course_files_are_recognised_by_path(course):
+    faces = load_dataset(course_source("faces"))
+    assert (faces.name, faces.class_names) == ("faces", ["non-face", "face"])

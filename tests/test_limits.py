@@ -1,0 +1,80 @@
+"""Input past a limit is refused before it is unpacked, so these run in too little memory for it."""
+
+import gzip
+import struct
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from helpers import in_grey, make_arrays, write_course, write_idx
+from PIL import Image
+
+LOAD_UNDER_A_CAP = """
+import resource, sys
+from nbhelpers import InputError, load_dataset
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 150 * 2**20,) * 2)
+try:
+    load_dataset(sys.argv[1])
+except InputError as error:
+    print(error)
+"""
+
+
+def idx_claiming(*shape):
+    def make(folder):
+        file = next(write_idx(folder, in_grey(make_arrays()), zipped=True).glob("train-images*"))
+        header = gzip.compress(struct.pack(">HBB3I", 0, 8, 3, *shape))
+        file.write_bytes(header + gzip.compress(bytes(2**24)) * 80)
+        return folder
+
+    return make
+
+
+def huge_zip(folder):
+    with zipfile.ZipFile(folder / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in "traininglabels", "testlabels", "testimages":
+            archive.writestr(name, "1\n")
+        with archive.open("trainingimages", "w") as member:
+            for _ in range(65):
+                member.write(b" " * 2**24)
+    return folder / "a.zip"
+
+
+def huge_npz(folder):
+    np.savez_compressed(
+        folder / "a.npz", **make_arrays() | {"x_train": np.zeros((200, 1000, 1000), "u1")}
+    )
+    return folder / "a.npz"
+
+
+def huge_picture(folder):
+    for name in "ab":
+        (folder / name).mkdir()
+        Image.new("1", (13000, 13000)).save(folder / name / "0.png")
+    return folder
+
+
+def many_labels(folder):
+    return write_course(folder, make_arrays(), lambda _: "1\n" * 2_000_001, ["y_train"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (idx_claiming(10, 60_000, 60_000), "limit is 1 to 512 a side"),
+        (idx_claiming(2**31, 2, 2), "limit is 2,000,000"),
+        (idx_claiming(10**6, 100, 100), "(1 GiB)"),
+        (idx_claiming(60, 9, 8), "promises 4,320 bytes, but it has more"),
+        (huge_zip, "(1 GiB)"),
+        (huge_npz, "limit is 1 to 512 a side"),
+        (huge_picture, "limit is 1 to 512 a side"),
+        (many_labels, "limit of 2,000,000 labels"),
+    ],
+)
+def test_refused_under_a_memory_cap(tmp_path, make, message):
+    command = [sys.executable, "-c", LOAD_UNDER_A_CAP, make(tmp_path)]
+    assert message in subprocess.check_output(command, text=True)

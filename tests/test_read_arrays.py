@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from helpers import assert_holds, in_grey, make_arrays, write_idx, zip_folder
+
+from nbhelpers import InputError, load_dataset
+from nbhelpers.data import cache
+
+LEVELS = make_arrays()
+GREY = in_grey(LEVELS)
+
+
+def changed(change, arrays=GREY):
+    return {key: change(array) if key[0] == "x" else array for key, array in arrays.items()}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        np.asfortranarray,
+        lambda x: x.astype(">i4"),
+        lambda x: x.astype(float),
+        lambda x: x / 255,
+        lambda x: (x / 255).astype(np.float16),
+        lambda x: x[..., None],
+        lambda x: 255 - x,
+    ],
+)
+def test_grey_values_in_any_form(tmp_path, change):
+    assert_holds(load_dataset(changed(change)), LEVELS)
+    np.savez_compressed(tmp_path / "a.npz", **changed(change))
+    assert_holds(load_dataset(tmp_path / "a.npz"), LEVELS)
+
+
+def test_booleans_flat_rows_and_thresholds():
+    assert_holds(
+        load_dataset(changed(lambda x: x > 0)), changed(lambda x: 2 * (x > 0).astype("u1"))
+    )
+    assert_holds(load_dataset(changed(lambda x: x.reshape(len(x), -1)), shape=(9, 8)), LEVELS)
+    edges = np.array([[[0, 19, 20, 191, 192, 255]]] * 2)
+    for x in edges, edges / 255:
+        arrays = {"x_train": x, "x_test": x, "y_train": ["a", "b"], "y_test": ["a", "a"]}
+        assert load_dataset(arrays).test.images[0].tolist() == [[0, 0, 1, 1, 2, 2]]
+        assert load_dataset(arrays, thresholds=(1, 255)).test.images[0].tolist() == [
+            [0, 1, 1, 1, 1, 2]
+        ]
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_idx(tmp_path, zipped):
+    folder = write_idx(tmp_path / "idx", GREY, zipped)
+    assert_holds(load_dataset(folder), LEVELS)
+    assert_holds(load_dataset(zip_folder(folder, "mnist/")), LEVELS)
+    assert_holds(load_dataset(write_idx(folder, GREY, not zipped)), LEVELS)  # both forms at once
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("keep", [0, 3, 9, -5])
+def test_a_truncated_idx_file_is_named(tmp_path, zipped, keep):
+    file = next(write_idx(tmp_path, GREY, zipped).glob("t10k-images*"))
+    file.write_bytes(file.read_bytes()[:keep])
+    with pytest.raises(InputError, match=file.name):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"y_test": GREY["y_test"][1:]}, "24 images, but .*y_test.* has 23 labels"),
+        ({"x_test": GREY["y_test"], "y_test": GREY["x_test"]}, "swapped"),
+        ({"x_test": GREY["x_test"][:, 1:]}, "differ in size"),
+        ({"x_test": GREY["x_test"] / 255}, "from 0 to 255, but .* to 1"),
+        ({"x_test": GREY["x_test"] * np.nan}, "found nan"),
+        ({"x_test": GREY["x_test"] - 1.0}, "found -1"),
+        ({"y_test": GREY["y_test"] + 0.5}, "whole number or a name"),
+        ({"y_train": 0 * GREY["y_train"]}, "needs 2 to"),
+        (changed(lambda x: x // 16), "--thresholds"),
+    ],
+)
+def test_broken_arrays_are_named(tmp_path, wrong, message):
+    np.savez(tmp_path / "a.npz", **GREY | wrong)
+    for source in GREY | wrong, tmp_path / "a.npz":
+        with pytest.raises(InputError, match=message):
+            load_dataset(source)
+
+
+def test_nothing_is_unpickled(tmp_path):
+    np.savez(tmp_path / "a.npz", **GREY | {"y_test": GREY["y_test"].astype(object)})
+    with pytest.raises(InputError, match=r"y_test.*pickled"):
+        load_dataset(tmp_path / "a.npz")
+
+
+def test_class_names_survive_the_cache():
+    data = load_dataset(GREY, class_names=["一", "b", "c"])
+    again = load_dataset(cache.store(data))
+    assert_holds(again, LEVELS)
+    assert again.class_names == ["一", "b", "c"]
+    with pytest.raises(InputError, match="3 classes need as many"):
+        load_dataset(GREY, class_names=["a", "b"])

@@ -1,0 +1,149 @@
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+from helpers import COURSE_FILES, assert_holds, make_arrays, write_course, zip_folder
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nbhelpers import InputError, load_dataset
+from nbhelpers.data.builtin import default_datasets
+
+DIGITS = make_arrays((28, 28), n_train=6, n_test=3)
+FACES = make_arrays((70, 60), n_train=6, n_test=3)
+SHAPES = st.tuples(st.integers(3, 12), st.integers(3, 12))
+
+
+def stripped(text):
+    return re.sub(" +\n", "\n", text)
+
+
+ORDINARY = {
+    "windows": lambda text: text.replace("\n", "\r\n"),
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "no final newline": lambda text: text[:-1],
+    "blank lines": lambda text: text + "\n\n",
+    "stripped": stripped,
+    "padded": lambda text: text.replace("\n", "  \n"),
+    "all at once": lambda text: "\ufeff" + (stripped(text) + "\n").replace("\n", "\r\n"),
+}
+
+
+@pytest.mark.parametrize("arrays", [DIGITS, FACES], ids=["28x28", "70x60"])
+@pytest.mark.parametrize("change", ORDINARY)
+def test_ordinary_files_read_like_clean_ones(tmp_path, arrays, change):
+    assert_holds(load_dataset(write_course(tmp_path, arrays, ORDINARY[change])), arrays)
+
+
+@given(SHAPES, st.integers(0, 99), st.sampled_from(list(ORDINARY)))
+def test_round_trip_at_any_size(shape, seed, change):
+    arrays = make_arrays(shape, n_train=9, n_test=4, margin=seed % 2, seed=seed)
+    ragged = change in ("stripped", "padded", "all at once")
+    with tempfile.TemporaryDirectory() as folder:
+        write_course(Path(folder), arrays, ORDINARY[change])
+        assert_holds(load_dataset(folder, shape=shape if ragged else None), arrays)
+
+
+@given(SHAPES, st.sampled_from(list(COURSE_FILES)), st.sampled_from(["lose", "repeat"]), st.data())
+def test_a_lost_or_repeated_line_never_gives_a_result(shape, key, harm, data):
+    def change(text):
+        lines = text.splitlines(keepends=True)
+        at = data.draw(st.integers(0, len(lines) - 1))
+        return "".join(lines[:at] + lines[at : at + 1] * 2 * (harm == "repeat") + lines[at + 1 :])
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_course(Path(folder), make_arrays(shape, n_train=9, n_test=4), change, [key])
+        with pytest.raises(InputError, match=COURSE_FILES[key]):
+            load_dataset(folder)
+
+
+@given(
+    st.integers(0, 83),
+    st.integers(0, 27),
+    st.characters(codec="utf-8", exclude_characters=" +#\n\r\ufeff"),
+)
+def test_a_stray_character_is_located(line, column, character):
+    at = 29 * line + column
+    with tempfile.TemporaryDirectory() as folder:
+        write_course(Path(folder), DIGITS, lambda t: t[:at] + character + t[at + 1 :], ["x_test"])
+        with pytest.raises(InputError, match=f"testimages: line {line + 1}, column {column + 1} "):
+            load_dataset(folder)
+
+
+@pytest.mark.parametrize("prefix", ["", "digit data/", "数据/{x}/"])
+def test_zips_endings_and_system_files(tmp_path, prefix):
+    folder = write_course(tmp_path / "我的 {data}", DIGITS)
+    for file, ending in zip(list(folder.iterdir()), [".txt", ".TXT", "", ".txt"], strict=True):
+        file.rename(folder / (file.name.title() + ending))
+    (folder / "__MACOSX").mkdir()
+    for junk in ".DS_Store", "Thumbs.db", "readme.txt", "validationimages", "__MACOSX/._testimages":
+        (folder / junk).write_bytes(b"\0\xff")
+    assert_holds(load_dataset(folder), DIGITS)
+    assert_holds(load_dataset(zip_folder(folder, prefix)), DIGITS)
+
+
+@pytest.mark.parametrize(
+    ("keys", "change", "message"),
+    [
+        (["x_test"], lambda t: t.rstrip(), "83 lines.*expected 84.*blank rows were trimmed, or"),
+        (["x_test"], lambda t: stripped(t)[1:], "83 lines.*expected 84"),
+        (["y_test"], lambda t: t + "1\n", "expected 112.*more labels than images"),
+        (["y_train", "y_test"], lambda t: t + "1\n", "images.*lines for the . labels"),
+        (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2 holds nothing"),
+        (["y_test"], lambda t: "seven\n" + t, "line 1 holds 'seven'"),
+        (["y_test"], lambda t: "", "testlabels: line 1 holds nothing"),
+        (["y_test"], lambda t: "9" + t, "test class 9. has no training images"),
+        (["x_test"], lambda t: "", "testimages"),
+        (["x_test"], lambda t: " " * 28 + "#" + t[28:], "line 1 has ink in column 29"),
+    ],
+)
+def test_broken_files_are_named(tmp_path, keys, change, message):
+    with pytest.raises(InputError, match=message):
+        load_dataset(write_course(tmp_path, DIGITS, change, keys))
+
+
+def test_swapped_files_and_different_sizes(tmp_path):
+    swapped = DIGITS | {"x_test": DIGITS["y_test"], "y_test": DIGITS["x_test"]}
+    with pytest.raises(InputError, match=r"testlabels.*swapped"):
+        load_dataset(write_course(tmp_path, swapped))
+    with pytest.raises(InputError, match=r"differ in size.*28×28.*70×60"):
+        load_dataset(write_course(tmp_path, DIGITS | {"x_test": FACES["x_test"]}))
+
+
+def test_ragged_files_of_another_size_need_a_shape(tmp_path):
+    with pytest.raises(InputError, match="--shape"):
+        load_dataset(write_course(tmp_path, make_arrays(), stripped))
+
+
+def test_missing_ambiguous_truncated_and_unknown(tmp_path, toy_folder):
+    archive = zip_folder(toy_folder)
+    archive.write_bytes(archive.read_bytes()[:-40])
+    write_course(tmp_path / "second", DIGITS)
+    (toy_folder / "testlabels").unlink()
+    (tmp_path / "empty").mkdir()
+    for path, message in [
+        (archive, r"toy\.zip.*cut short"),
+        (tmp_path, "two files could be"),
+        (toy_folder, "no test labels"),
+        (toy_folder / "testimages", "unknown format"),
+        (tmp_path / "empty", "unknown format"),
+        (tmp_path / "nowhere", "digits, faces, sample or a path"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            load_dataset(path)
+
+
+def test_a_named_data_set_never_falls_back(tmp_path, monkeypatch):
+    monkeypatch.setenv("NBHELPERS_DATA", str(tmp_path))
+    assert default_datasets() == ["sample"]
+    with pytest.raises(InputError, match="nbhelpers download"):
+        load_dataset("digits")
+    write_course(tmp_path / "digitdata", DIGITS)
+    assert default_datasets() == ["digits"]
+    assert_holds(load_dataset("digits"), DIGITS)
+
+
+def test_the_sample_is_split_evenly_and_cached(sample):
+    assert sample.class_sizes().to_numpy().tolist() == [[400, 100]] * 10
+    assert load_dataset("sample").digest() == sample.digest() == "86cd3c814798fd37"

@@ -1,0 +1,209 @@
+"""Whole reports, made by the command line and read back from their files."""
+
+import json
+import re
+import subprocess
+import sys
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import make_arrays, page, pdf_text, succeed, write_course
+from pypdf import PdfReader
+
+from nbhelpers import evaluate, load_dataset
+from nbhelpers.cli import main
+from nbhelpers.fonts import unprintable
+from nbhelpers.report.notebooks import NOTEBOOKS
+
+FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]
+PER_RUN = ["smoothing", "rates", "confusion", "prototypes", "odds"]
+TITLE, AUTHOR = "=<b>$a$ *b* #c @d \"e\" 'f' `g` [h](i) \\j -- {k}", "$$ _me_ & <script>1</script>"
+NAMES = ["=1+1", "<i>$x$", "*@a*"]
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """The default data set where there is no course data, in an unfriendly environment."""
+    root = tmp_path_factory.mktemp("report")
+    foreign = root / "jupyter/kernels/python3/kernel.json"
+    foreign.parent.mkdir(parents=True)
+    foreign.write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
+    env = {"NBHELPERS_DATA": "none", "JUPYTER_PATH": str(root / "jupyter"), "MPLBACKEND": "Agg"}
+    done = succeed("report", "--features", *FEATURES, env=env, cwd=root)
+    return root / "out", done.stdout
+
+
+def test_the_numbers_are_those_computed(report, sample):
+    out, console = report
+    table = pd.read_csv(out / "results.csv").set_index("features")
+    assert list(table.index) == FEATURES
+    for name in FEATURES:
+        run = evaluate(sample, name)
+        assert table.loc[name, ["k", "accuracy", "n_features"]].tolist() == [
+            run.k,
+            run.accuracy,
+            run.n_features,
+        ]
+        own_page = page(out / f"runs/sample-{name}/sample-{name}.html").text
+        for text in console, page(out / "report.html").text, pdf_text(out / "report.pdf"), own_page:
+            assert f"{run.accuracy:.1%}" in text
+    assert (table[["train_seconds", "test_seconds"]] > 0).all(axis=None)
+
+
+def test_every_figure_is_in_both_exports(report):
+    out, _ = report
+    figures = page(out / "report.html").select("figure")
+    names = [figure["id"][3:] for figure in figures]
+    assert {*PER_RUN, "prototypes-by-joint", "evidence", "patches", "size-bias", "times"} <= set(
+        names
+    )
+    assert all(len(figure.img["alt"]) > 20 for figure in figures)
+    assert len(list((out / "figures").glob("*.png"))) == len(figures)
+    assert sum(len(sheet.images) for sheet in PdfReader(out / "report.pdf").pages) == len(figures)
+    assert f"Figure {len(figures)}." in pdf_text(out / "report.pdf")
+    own = sorted((out / "runs/sample-overlap-4x4/figures").iterdir())
+    assert [file.stem[3:] for file in own] == [*PER_RUN, "learned"]
+
+
+def test_page_one_names_the_data_and_lists_the_contents(report):
+    out, console = report
+    sheets = [sheet.extract_text() for sheet in PdfReader(out / "report.pdf").pages]
+    for text in " ".join(sheets[0].split()), console:
+        assert "sample" in text
+        assert "nbhelpers download" in text
+    assert "Contents" in sheets[0]
+    assert all(text.strip().endswith(str(number)) for number, text in enumerate(sheets, 1))
+
+
+def test_exports_are_offline_and_hide_code_and_paths(report):
+    out, _ = report
+    html = page(out / "report.html")
+    assert html.math
+    assert not html.script
+    assert all(
+        re.match("data:|#", tag.get("src") or tag["href"]) for tag in html.select("[src], [href]")
+    )
+    assert "import " not in html.text
+    assert "stronger recipes" not in html.text  # none was run
+    for file in out.rglob("*.*"):
+        if file.is_file():
+            text = pdf_text(file) if file.suffix == ".pdf" else file.read_text("latin-1")
+            assert not [p for p in (out.parent, NOTEBOOKS.parent, sys.prefix) if f"{p}/" in text]
+
+
+def test_the_report_notebook_runs_again_where_it_lies(report, tmp_path):
+    out, _ = report
+    succeed("export", out / "report.ipynb", "--execute", "--out", tmp_path, "--format", "html")
+    assert page(tmp_path / "report.html").text == page(out / "report.html").text
+
+
+def test_users_text_stays_text_on_awkward_data(tmp_path):
+    """No mistakes, a class of two images, a class missing from the test set, and tiny images."""
+    arrays = make_arrays((3, 12), noise=0, margin=0)
+    keep = (arrays["y_train"] != 1) | (np.cumsum(arrays["y_train"] == 1) <= 2)
+    tested = arrays["y_test"] != 2
+    arrays = {key: array[keep if "train" in key else tested] for key, array in arrays.items()}
+    folder, out = write_course(tmp_path / "=我 {x} $a$", arrays), tmp_path / "out {put}"
+    options = [f"--title={TITLE}", f"--author={AUTHOR}", "--class-names", *NAMES]
+    done = succeed("report", "--dataset", folder, "--out", out, *options)
+    html, pdf = page(out / "report.html"), pdf_text(out / "report.pdf")
+    assert (html.h1.text, html.title.text, html.select_one(".byline").text) == (
+        TITLE,
+        TITLE,
+        AUTHOR,
+    )
+    assert not html.select("b, i, script")
+    for text in html.text, pdf:
+        assert all(words in text for words in [TITLE, AUTHOR, NAMES[0], NAMES[2], "100.0%"])
+        assert "makes no mistake" in text
+        assert "There is no test image" in text
+        assert not re.search(r"\b(nan|inf)\b", text)
+    for text in html.text, done.stdout:
+        assert re.search("Left out.*disjoint-4x2.*overlap-4x4", text)
+    assert set(pd.read_csv(out / "results.csv").dataset) == {"'=我 {x} $a$"}
+    assert str(tmp_path) not in (out / "report.ipynb").read_text("utf-8")
+
+
+def test_chinese_two_data_sets_and_a_given_k(tmp_path, toy_folder):
+    if unprintable("手"):
+        pytest.skip("no Chinese font: install fonts-noto-cjk")
+    two = write_course(tmp_path / "两类", make_arrays(n_classes=2))
+    options = [
+        "--title",
+        "手写数字",
+        "--author",
+        "张三",
+        "--k",
+        "1e-3",
+        "--features",
+        "overlap-2x2",
+    ]
+    succeed("report", "--dataset", toy_folder, two, "--out", tmp_path / "out", *options)
+    text, run = (
+        pdf_text(tmp_path / "out/report.pdf"),
+        evaluate(load_dataset(two), "overlap-2x2", 0.001),
+    )
+    assert all(words in text for words in ["手写数字", "张三", "两类", "was given"])
+    assert "tp = {tp}, fp = {fp}, fn = {fn}".format(**run.outcomes()) in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--dataset", "digit"], "digits, faces, sample or a path"),
+        (["--features", "pixel"], "disjoint-NxM"),
+        (["--features", "overlap-10x1"], "does not fit 9×8"),
+        (["--features", "overlap-6x6"], "1 to 32 pixels"),
+        *[(["--k", k], "number above 0, or cv") for k in ("0", "-1", "nan", "best")],
+        (["--jobs", "0"], "whole number from 1"),
+        (["--format", "docx"], "html"),
+        (["--title", "\U0010fffd"], "U+10FFFD"),
+    ],
+)
+def test_bad_options_are_refused_in_one_line(tmp_path, toy_folder, capsys, options, message):
+    assert (
+        main(["report", "--dataset", str(toy_folder), "--out", str(tmp_path / "out"), *options])
+        == 2
+    )
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not (tmp_path / "out").exists()
+
+
+def test_plain_papermill(tmp_path, toy_folder, toy):
+    def papermill(*options):
+        command = [sys.executable, "-m", "papermill", NOTEBOOKS / "feature_set.ipynb", "run.ipynb"]
+        command += ["-p", "dataset", toy_folder, *options]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert papermill("-p", "features", "overlap-3x3", "-y", "k: 1e-3").returncode == 0
+    text = (tmp_path / "run.ipynb").read_text("utf-8")
+    assert (
+        f"k = 0.001, the classifier gets **{evaluate(toy, 'overlap-3x3', 0.001).accuracy:.1%}"
+        in text
+    )
+    misspelled = papermill("-p", "feature", "ternary")
+    assert misspelled.returncode
+    assert "No parameter 'feature'" in misspelled.stderr
+
+
+def test_lessons(tmp_path, sample):
+    succeed("lessons", "--out", tmp_path, env={"NBHELPERS_DATA": str(tmp_path)})
+    names = [figure["id"][3:] for figure in page(tmp_path / "lessons.html").select("figure")]
+    assert names == [
+        "underflow",
+        "vetoes",
+        "learning-curves",
+        "promise",
+        "reliability",
+        "drift",
+        "roc",
+    ]
+    assert f"test set gives {evaluate(sample).accuracy:.1%}" in pdf_text(tmp_path / "lessons.pdf")
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
+def test_notebooks_are_committed_without_outputs(path):
+    assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
