@@ -35,6 +35,7 @@ class ImageClassifier(MapClassifier):
     seed: for the folds, the copies and the styles.
     """
 
+    bayes_: NaiveBayes
     cv_accuracy_: dict[float, float]
 
     def __init__(

@@ -126,13 +126,15 @@ def _parser() -> argparse.ArgumentParser:
         "--dataset",
         **several,
         metavar="NAME|PATH",
-        help="digits, faces, sample, a folder, a zip or an .npz (default: the course data, else sample)",
+        help="digits, faces, sample, a folder, a zip or an .npz (default: the course data, else "
+        "sample)",
     )
     report(
         "--features",
         **several,
         metavar="NAME",
-        help="such as pixels, ternary, disjoint-2x2, overlap-3x3 or best-digits (default: the full set)",
+        help="such as pixels, ternary, disjoint-2x2, overlap-3x3 or best-digits (default: the full "
+        "set)",
     )
     report("--k", default="cv", metavar="NUMBER|cv", help="the smoothing constant (default: cv)")
     report("--title", default="", metavar="TEXT")

@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.utils import gen_batches
 
 BAND = 128
+EVERY_CLASS = slice(None)
 DENSE_CELLS = 2**23  # a larger table stores only the cells that were seen
 WEIGHT_CELLS = 2**23  # the most weights that scoring holds at once
 
@@ -127,10 +128,12 @@ class CountTable:
         view.removed.add(codes, classes)
         return view
 
-    def lookup(self, codes: np.ndarray) -> np.ndarray:
-        """The counts of each code: (n, n_features, n_classes)."""
-        bands = [self._at(i, self._keys(codes[:, cols]).ravel()) for i, cols in self._columns()]
-        return np.hstack([band.reshape(len(codes), -1, self.n_classes) for band in bands])
+    def lookup(self, codes: np.ndarray, only: slice | list[int] = EVERY_CLASS) -> np.ndarray:
+        """The counts of each code: (n, n_features, classes in `only`)."""
+        keys = (self._keys(codes[:, columns]) for _, columns in self._columns())
+        return np.hstack(
+            [self._at(i, k.ravel())[:, only].reshape(*k.shape, -1) for i, k in enumerate(keys)]
+        )
 
     def of_feature(self, feature: int) -> np.ndarray:
         """The counts of every value of one feature: (n_values, n_classes)."""
@@ -166,7 +169,7 @@ class CountTable:
     def _keys(self, codes: np.ndarray) -> np.ndarray:
         if codes.max() > self.n_values:
             codes = np.minimum(codes, self.n_values)
-        keys = codes.astype(np.int32 if self.n_values < 2**23 else np.int64, order="C")
+        keys: np.ndarray = codes.astype(np.int32 if self.n_values < 2**23 else np.int64, order="C")
         keys *= BAND
         keys += np.arange(codes.shape[1], dtype=keys.dtype)
         return keys

@@ -41,8 +41,9 @@ def evidence_map(
     a = ranking[0] if first is None else _index(model, first)
     b = a if second is None else _index(model, second)
     b = b if b != a else next(c for c in ranking if c != a)
-    maps, prior_ratios = _evidence(model, images, a, b)
-    return Evidence(model.seen(images)[0], maps[0], float(prior_ratios[0]), scores, a, b)
+    ratios, prior_ratios = _ratios(model, images, a, b)
+    spread = _spread(model, ratios[0])
+    return Evidence(model.seen(images)[0], spread, float(prior_ratios[0]), scores, a, b)
 
 
 def mean_evidence(
@@ -50,7 +51,7 @@ def mean_evidence(
 ) -> np.ndarray:
     """The mean evidence map of up to 100 evenly spaced images, between two class indices."""
     spaced = images[np.unique(np.linspace(0, len(images) - 1, 100).astype(int))]
-    return _evidence(model, spaced, first, second)[0].mean(axis=0)
+    return _spread(model, _ratios(model, spaced, first, second)[0].mean(axis=0))
 
 
 def ink_log_likelihoods(images: np.ndarray, labels: np.ndarray, k: float) -> np.ndarray:
@@ -82,19 +83,26 @@ def imagine(model: ImageClassifier, label: Any, n: int = 8, seed: int = 0) -> np
     return images.reshape(n, *features.shape_)
 
 
-def _evidence(
+def _ratios(
     model: ImageClassifier, images: np.ndarray, first: int, second: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Spread each feature's log-likelihood ratio evenly over the pixels that it reads."""
-    codes = model.features_.transform(model.seen(images))
-    log_likelihood, share = model.bayes_.log_likelihood(codes), model.log_style_share()
-    by_style, rows = log_likelihood.sum(axis=1) + share, np.arange(len(images))
+    """The log-likelihood ratio of each image's features, and the log prior ratio of each image."""
+    codes, share = model.features_.transform(model.seen(images)), model.log_style_share()
+    by_style = model.bayes_.summed_log_likelihood(codes, [model.k_])[0] + share
     a, b = (np.where(model.owner_ == c, by_style, -np.inf).argmax(axis=1) for c in (first, second))
-    pixels = model.features_.pixels_read()
-    ratios = (log_likelihood[rows, :, a] - log_likelihood[rows, :, b]) / pixels.shape[1]
-    maps = [np.bincount(pixels.ravel(), r.repeat(pixels.shape[1]), images[0].size) for r in ratios]
+    ratios = np.empty(codes.shape)
+    for pair in set(zip(a, b, strict=True)):
+        rows = (a == pair[0]) & (b == pair[1])
+        ratios[rows] = model.bayes_.log_likelihood(codes[rows], list(pair)) @ [1, -1]
     prior = model.log_prior()
-    return np.reshape(maps, images.shape), prior[first] - prior[second] + share[a] - share[b]
+    return ratios, prior[first] - prior[second] + share[a] - share[b]
+
+
+def _spread(model: ImageClassifier, ratios: np.ndarray) -> np.ndarray:
+    """Share each feature's ratio evenly among the pixels that it reads."""
+    pixels, shape = model.features_.pixels_read(), model.features_.shape_
+    each = np.repeat(ratios / pixels.shape[1], pixels.shape[1])
+    return np.bincount(pixels.ravel(), each, shape[0] * shape[1]).reshape(shape)
 
 
 def _index(model: ImageClassifier, label: Any) -> int:

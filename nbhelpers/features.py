@@ -21,6 +21,8 @@ class FeatureSet(TransformerMixin, BaseEstimator):
     A subclass that overrides fit is taken to learn from the data, and is refitted in each fold.
     """
 
+    reads_fractions = False  # otherwise deskewed images are rounded to the three levels
+
     @property
     def n_values(self) -> int:
         raise NotImplementedError("A feature set must state n_values.")
@@ -48,8 +50,9 @@ class FeatureSet(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "shape_")
         images = check_images(X, self.shape_)
-        levels = images if images.dtype == np.uint8 else np.rint(images).astype(np.uint8)
-        return self.codes(levels).reshape(len(images), -1)
+        if images.dtype != np.uint8 and not self.reads_fractions:
+            images = np.rint(images).astype(np.uint8)
+        return self.codes(images).reshape(len(images), -1)
 
 
 class Pixels(FeatureSet):

@@ -117,7 +117,7 @@ def drift(run: Evaluation, rising: int) -> pd.DataFrame:
 
 
 def costs(run: Evaluation, ratios: tuple[float, ...] = (0.05, 1, 20)) -> pd.DataFrame:
-    """Errors when a false negative costs `ratio` false positives, and the threshold follows suit."""
+    """Errors when a false negative costs `ratio` false positives, at the cheapest threshold."""
     log_odds, rows = (run.scores[:, 1] - run.scores[:, 0]) / run.model.temperature_, []
     usual = run.outcomes()
     for ratio in ratios:
@@ -130,7 +130,7 @@ def costs(run: Evaluation, ratios: tuple[float, ...] = (0.05, 1, 20)) -> pd.Data
 
 
 def reliability(run: Evaluation, temperature: float) -> pd.DataFrame:
-    """Ten bins of claimed confidence: their mean claim, their accuracy and their share of images."""
+    """Ten bins of claimed confidence: the mean claim, accuracy and share of images in each."""
     claimed = softmax(run.scores / temperature, axis=1).max(axis=1)
     bins = pd.DataFrame({"claimed": claimed, "right": run.correct}).groupby(
         (10 * claimed).astype(int).clip(max=9)

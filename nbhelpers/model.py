@@ -19,7 +19,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .counts import CountTable
+from .counts import EVERY_CLASS, CountTable
 from .errors import InputError
 
 Priors = str | Mapping[Any, float] | Sequence[float]
@@ -64,7 +64,8 @@ class NaiveBayes(MapClassifier):
         self.priors = priors
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        vars(self).pop("table_", None)
+        if hasattr(self, "table_"):
+            del self.table_
         self.partial_fit(X, y).log_prior()  # refuses bad priors now, not at the first prediction
         return self
 
@@ -94,11 +95,11 @@ class NaiveBayes(MapClassifier):
         """log P(c): (n_classes,)."""
         return log_priors(self.priors, self.classes_, self.class_count_)
 
-    def log_likelihood(self, X: ArrayLike) -> np.ndarray:
-        """log P(F = v | c) for each code in X: (n_rows, n_features, n_classes)."""
+    def log_likelihood(self, X: ArrayLike, only: slice | list[int] = EVERY_CLASS) -> np.ndarray:
+        """log P(F = v | c) for each code in X: (n_rows, n_features, classes in `only`)."""
         codes = self._codes(X)
-        count, k, V = self.table_.lookup(codes), self.k, self.table_.n_values
-        return np.log(count + float(k)) - np.log(self.class_count_ + float(k) * V)
+        count, k, V = self.table_.lookup(codes, only), self.k, self.table_.n_values
+        return np.log(count + float(k)) - np.log(self.class_count_[only] + float(k) * V)
 
     def summed_log_likelihood(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
         """Σ log P(F = v | c) under several k at once: (len(ks), n_rows, n_classes)."""

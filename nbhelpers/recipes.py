@@ -8,17 +8,25 @@ from typing import Any
 from sklearn.base import clone
 
 from .classifier import ImageClassifier
+from .copies import mirrored, warped
 from .data.dataset import Dataset
 from .errors import InputError
 from .features import FeatureSet, Patches, Pixels, Ternary
+from .ferns import Ferns
 from .model import Priors, check_k
+from .preparation import deskew, normalise
 
 FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
     "pixels": Pixels,
     "ternary": Ternary,
+    "ferns": Ferns,
 }
 STEPS: dict[str, dict[str, Any]] = {
-    "styles": {"styles": 4},
+    "deskew": {"prepare": deskew},
+    "normalise": {"prepare": normalise},
+    "warps": {"copies": warped},
+    "mirrors": {"copies": mirrored},
+    "styles": {"styles": 32},
 }
 ASSIGNMENT_PATCHES = [
     *(f"disjoint-{size}" for size in ["2x2", "2x4", "4x2", "4x4"]),
@@ -37,12 +45,16 @@ class Rung:
 
 LADDERS = {
     "best-digits": [
-        Rung("overlapping 3×3 patches", "overlap-3x3", 0.001),
-        Rung("styles", "overlap-3x3+styles", 0.001),
+        Rung("overlapping 3×3 patches", "overlap-3x3", 1e-4),
+        Rung("deskew", "deskew+overlap-3x3", 1e-4),
+        Rung("normalise the size", "normalise+overlap-3x3", 1e-4),
+        Rung("ferns in place of patches", "normalise+ferns", 0.001),
+        Rung("warped copies", "normalise+ferns+warps", 0.001),
+        Rung("styles", "normalise+ferns+warps+styles", 0.01),
     ],
     "best-faces": [
-        Rung("overlapping 3×3 patches", "overlap-3x3", 0.1),
-        Rung("styles", "overlap-3x3+styles", 0.1),
+        Rung("overlapping 3×3 patches", "overlap-3x3", 5),
+        Rung("mirrors", "ferns+mirrors", 0.1),
     ],
 }
 

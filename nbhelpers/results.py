@@ -133,7 +133,8 @@ class Result:
         rich: dict[str, Any] = {name: np.array(plain[name]) for name in ("truth", "predicted")}
         for name in "cv_curve", "test_curve":
             rich[name] = {float(k): accuracy for k, accuracy in plain[name].items()}
-        return Result(**plain | rich | {"ladder": [*map(Result.from_dict, plain["ladder"])]})
+        rich["ladder"] = [Result.from_dict(rung) for rung in plain["ladder"]]
+        return Result(**plain | rich)
 
     def __repr__(self) -> str:
         low, high = self.interval

@@ -84,7 +84,8 @@ def gather(
     results: str = "",
 ) -> list[Study]:
     """The studies of a report, from the batch's `results` file or else computed here and now."""
-    studies = plan_studies(*([x] if isinstance(x, str) else x for x in (datasets, features)))
+    sources, names = ([x] if isinstance(x, str) else list(x) for x in (datasets, features))
+    studies = plan_studies(sources, [str(name) for name in names])
     stored = json.loads(Path(results).read_text("utf-8")) if results else []
     for study in studies:
         for name in study.features:
@@ -108,7 +109,8 @@ def _stored(stored: list[Any], data: Dataset, features: str, k: float | str, pat
         if entry["asked"] == asked and entry["result"]["dataset"] == data.name:
             return Result.from_dict(entry["result"])
     raise InputError(
-        f'{path} has no run of {features} on these images with k = {k}. Set results = "" to compute it.'
+        f"{path} has no run of {features} on these images with k = {k}. "
+        'Set results = "" to compute it.'
     )
 
 

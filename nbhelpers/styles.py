@@ -1,15 +1,23 @@
 """Writing styles: clusters of similar images within a class."""
 
 import numpy as np
+from sklearn.utils import gen_batches
+
+from .ferns import edge_maps
+
+IMAGES_PER_STYLE = 10
 
 
-def find_styles(images: np.ndarray, truth: np.ndarray, n_styles: int, seed: int) -> np.ndarray:
-    """Each image's style, from 0 to n_styles - 1, by k-means on its class's pixels."""
-    from sklearn.cluster import KMeans
+def find_styles(images: np.ndarray, truth: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """Each image's style, below `most`, by k-means on the edge maps of its class."""
+    from sklearn.cluster import KMeans  # only recipes should wait for this import
 
     styles = np.zeros(len(images), int)
     for c in np.unique(truth):
-        members = images[truth == c].reshape(-1, images[0].size).astype(np.float32)
-        n_clusters = min(n_styles, len(np.unique(members, axis=0)))
-        styles[truth == c] = KMeans(n_clusters, random_state=seed).fit_predict(members)
+        members = images[truth == c]
+        maps = [edge_maps(members[rows])[:, ::2, ::2] for rows in gen_batches(len(members), 128)]
+        points = np.concatenate(maps, axis=-1).reshape(-1, len(members)).T
+        distinct = len({point.tobytes() for point in points})
+        n_styles = min(most, distinct, max(1, len(members) // IMAGES_PER_STYLE))
+        styles[truth == c] = KMeans(n_styles, n_init=1, random_state=seed).fit_predict(points)
     return styles

@@ -22,7 +22,8 @@ $$\\sum_i \\frac{a_i}{2}$$
 
 | left | right |
 |---|---|
-| cell | 7 |
+| - a | 7. b |
+| + c | = d |
 
 ## Two
 
@@ -54,7 +55,16 @@ def test_an_edited_notebook(tmp_path, monkeypatch):
     assert sum(len(sheet.images) for sheet in PdfReader(pdf).pages) == 2
     for text in html.text, pdf_text(pdf):
         assert all(
-            words in text for words in ["printed <b>", "1119", "wide17", "not included: remote"]
+            words in text
+            for words in [
+                "printed <b>",
+                "- a",
+                "+ c",
+                "= d",
+                "1119",
+                "wide17",
+                "not included: remote",
+            ]
         )
         assert not any(words in text for words in ["a warning", "import"])
     assert (tmp_path / "my.notes.ipynb").read_bytes() == before

@@ -19,8 +19,11 @@ from nbhelpers.report.notebooks import NOTEBOOKS
 
 FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]
 PER_RUN = ["smoothing", "rates", "confusion", "prototypes", "odds"]
-TITLE, AUTHOR = "=<b>$a$ *b* #c @d \"e\" 'f' `g` [h](i) \\j -- {k}", "$$ _me_ & <script>1</script>"
-NAMES = ["=1+1", "<i>$x$", "*@a*"]
+TITLE, AUTHOR = (
+    "=<b>$a$ *b* #c @d \"e\" 'f' `g` [h](i) \\j -- {k} ... -1",
+    "$$ _me_ & <script>1</script>",
+)
+NAMES = ["= 1+1", "<i>$x$", "*@a*"]
 
 
 @pytest.fixture(scope="module")

@@ -115,8 +115,8 @@ def _common_shape(train: Sheet, test: Sheet) -> Shape:
             f"Training and test images differ in size: {train.file} has {train.counts()}, so "
             f"{first[0]}×{first[1]}; {test.file} has {test.counts()}, so {second[0]}×{second[1]}."
         )
-    if shape := first or second:
-        return shape
+    if found := first or second:
+        return found
     for rows, columns in KNOWN_SHAPES:  # will be refused by cut, with the counts expected
         if train.width == columns or abs(train.most - len(train.labels) * rows) < rows / 2:
             return rows, columns

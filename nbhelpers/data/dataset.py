@@ -98,7 +98,7 @@ class Dataset:
         digest = hashlib.sha256()
         for split in self.train, self.test:
             digest.update(repr((split.images.shape, split.labels.tolist())).encode())
-            digest.update(np.ascontiguousarray(split.images))
+            digest.update(np.ascontiguousarray(split.images).data)
         return digest.hexdigest()[:16]
 
     def __repr__(self) -> str:

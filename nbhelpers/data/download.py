@@ -53,7 +53,8 @@ def download(
     folder.mkdir(parents=True, exist_ok=True)
     # Files move in together, so that a failed download never looks like a data set.
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        untried, failures = list(mirrors), []
+        untried = list(mirrors)
+        failures: list[str] = []
         for name in missing:
             subfolder, file = name.split("/")
             while not Path(scratch, name).exists():

@@ -30,7 +30,7 @@ class File:
     source: Path
     parts: tuple[str, ...]
     size: int
-    opener: Callable[[], IO[bytes]]
+    opener: Callable[[], IO[Any]]
 
     def __str__(self) -> str:
         return str(self.source.joinpath(*self.parts))

@@ -60,7 +60,7 @@ def _ink(pictures: list[File], shape: Shape | None) -> np.ndarray:
         both, darkness[i] = _read(file, len(pictures), shape)
         if readings and both.shape != readings[0].shape:
             raise InputError(
-                "{}: {}×{} pixels, but {} has {}×{}. Give --shape ROWSxCOLUMNS to resize all.".format(
+                "{}: {}×{} pixels, but {} has {}×{}. --shape ROWSxCOLUMNS resizes all.".format(
                     file, *both.shape[1:], pictures[0], *readings[0].shape[1:]
                 )
             )

@@ -144,7 +144,7 @@ class Explorer:
             data = self.run.data
             label = data.classes[choice.index].item()
             rows = {
-                name: imagine(model, label, 10, rng.integers(2**32))
+                name: imagine(model, label, 10, int(rng.integers(2**32)))
                 for name, model in models(data).items()
             }
             rows["real"] = rng.choice(data.train.images[data.train.labels == label], 10)

@@ -1,6 +1,7 @@
 """Two widgets that ipywidgets lacks: a heatmap to click on, and a canvas to draw on."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from anywidget import AnyWidget
@@ -17,8 +18,8 @@ class Matrix(AnyWidget):
 
     _esm = (HERE / "matrix.js").read_text("utf-8")
     _css = STYLE
-    table = Dict({"names": [], "rates": []}).tag(sync=True)
-    cell = List().tag(sync=True)
+    table: Any = Dict({"names": [], "rates": []}).tag(sync=True)
+    cell: Any = List().tag(sync=True)
 
     def show(self, run: Result) -> None:
         rates = np.nan_to_num(run.confusion().to_numpy(), nan=-1).tolist()
@@ -30,4 +31,4 @@ class Canvas(AnyWidget):
 
     _esm = (HERE / "canvas.js").read_text("utf-8")
     _css = STYLE
-    strokes = List().tag(sync=True)
+    strokes: Any = List().tag(sync=True)

@@ -1,6 +1,7 @@
 """Charts of one run's results, and of several runs side by side."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,7 @@ def smoothing_curve(run: Result, ax: Axes | None = None) -> Axes:
     ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
     ax.set(xscale="log", xlabel="smoothing constant k", ylabel="accuracy")
     ax.xaxis.minorticks_off()
+    ax.set_ylim(None, min(ax.get_ylim()[1], 1.003))
     percent(ax.yaxis)
     return side_legend(ax)
 
@@ -99,7 +101,7 @@ def confusion_heatmap(run: Result, ax: Axes | None = None) -> Axes:
         ax.text(
             column, row, text, ha="center", va="center", size=points, color=colour, in_layout=False
         )
-    for row in np.flatnonzero(np.isnan(rates[:, 0])):
+    for row in np.flatnonzero(np.isnan(rates[:, 0])).tolist():
         ax.text((n - 1) / 2, row, "no test images", ha="center", va="center", size=size - 1)
     ax.set(xlabel="predicted class", ylabel="true class")
     ax.spines[:].set_visible(False)
@@ -142,7 +144,13 @@ def timing_chart(runs: Sequence[Result], fig: Figure | None = None) -> Figure:
             continue
         table = pd.DataFrame([run.row() for run in members])
         for column, fill, name in ("train_seconds", colour, family), ("test_seconds", "none", None):
-            style = {"marker": marker, "ls": "", "color": colour, "mfc": fill, "ms": 5}
+            style: dict[str, Any] = {
+                "marker": marker,
+                "ls": "",
+                "color": colour,
+                "mfc": fill,
+                "ms": 5,
+            }
             by_features.plot(table.n_features, 1e3 * table[column], label=name, **style)
             by_values.plot(table.n_values, 1e6 * table[column] / table.n_features, **style)
     by_features.set(

@@ -94,7 +94,7 @@ def roc(run: Evaluation, costs: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def reliability_diagram(runs: Sequence[Evaluation], fig: Figure | None = None) -> Figure:
-    """Claimed confidence against accuracy, before and after calibration. Area shows a bin's size."""
+    """Claimed confidence against accuracy, before and after calibration."""
     fig = new_figure(fig, PAGE_INCHES, 3.4)
     for ax, run in zip(fig.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
         ax.plot([0, 1], [0, 1], color="0.6", lw=1)

@@ -55,7 +55,8 @@ def draw_tiles(
     for i, tile in enumerate(tiles):
         if tile:
             middle, top = (i % columns + 0.5) * cell, i // columns * pitch + header
-            style = {"size": font, "color": tile.colour} | verbatim([tile.caption])
+            style = verbatim([tile.caption])
+            style.update(size=font, color=tile.colour)
             ax.text(middle, top - 0.025, tile.caption, ha="center", va="bottom", **style)
             _draw_image(ax, tile, middle - pixel * width / 2, top, pixel)
     for i, (scale, title) in enumerate(bars):

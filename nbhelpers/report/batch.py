@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -109,7 +110,12 @@ def _run(
 ) -> Result:
     stem = stage / _stem(data, features)
     notebook, saved = Path(f"{stem}.ipynb"), stem.with_name("result.json")
-    parameters = {"dataset": source, "features": features, "k": k, "save_to": saved.name}
+    parameters: dict[str, Any] = {
+        "dataset": source,
+        "features": features,
+        "k": k,
+        "save_to": saved.name,
+    }
     kernels.run(NOTEBOOKS / "feature_set.ipynb", notebook, **parameters)
     export(notebook, stem, ["html"], stem.with_name("figures"))
     result = Result.from_dict(json.loads(saved.read_text()))

@@ -10,6 +10,7 @@ from pathlib import Path
 import pypandoc
 import typst
 from bs4 import BeautifulSoup
+from bs4.element import NavigableString
 
 from ..errors import InputError
 from ..fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
@@ -17,6 +18,10 @@ from .html import TEMPLATES, picture_bytes
 
 PAGE_PIXELS = 750
 CONTENTS = "NBHELPERSCONTENTS"
+# pandoc lets these through, and Typst would make dashes, ellipses or lists of them. They cross
+# pandoc as private-use characters, and are then escaped.
+LIVE_IN_TYPST = re.compile(r"-|\.(?=\.)|(?<=\d)\.(?=\s|$)|^[+=/]")
+STAND_INS = 0xF0000
 
 
 def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
@@ -32,16 +37,11 @@ def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
             ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
             Path(scratch, f"{i}{ending}").write_bytes(picture_bytes(picture))
             width = str(picture.get("width", ""))
-            picture.attrs = {"src": f"{i}{ending}", "alt": picture.get("alt", "")}
+            picture.attrs = {"src": f"{i}{ending}", "alt": str(picture.get("alt", ""))}
             if width.isdigit():
                 picture["width"] = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
-        options = ["--wrap=none", "--sandbox"]
-        text = pypandoc.convert_text(
-            _printable(body), "typst-smart", "html", options, verify_format=False
-        )
-        text = re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
         source = Path(scratch, "page.typ")
-        source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + text, "utf-8")
+        source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + _typst(body), "utf-8")
         inputs = {"title": title, "author": byline.get_text() if byline else ""}
         try:
             return typst.compile(str(source), font_paths=[str(BUNDLED)], sys_inputs=inputs)
@@ -49,12 +49,20 @@ def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
             raise InputError(f"The PDF could not be typeset: {error}") from error
 
 
-def _printable(body: BeautifulSoup) -> str:
-    text = str(body)
-    for character in unprintable(body.get_text()):
+def _typst(body: BeautifulSoup) -> str:
+    for character in (missing := unprintable(body.get_text())):
         print(f"No font has {name_of(character)}. {FONT_ADVICE}", file=sys.stderr)
-        text = text.replace(character, code_point(character))
-    return text
+    named = {ord(character): code_point(character) for character in missing}
+    for string in body.find_all(string=True):
+        if type(string) is NavigableString and not string.find_parent("math"):
+            text = string.translate(named)
+            if not string.find_parent(["pre", "code"]):
+                text = LIVE_IN_TYPST.sub(lambda found: chr(STAND_INS + ord(found[0])), text)
+            string.replace_with(text)
+    options = ["--wrap=none", "--sandbox"]
+    text = pypandoc.convert_text(str(body), "typst-smart", "html", options, verify_format=False)
+    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in "-.+=/"})
+    return re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
 
 
 def _copy_cell_colours(body: BeautifulSoup) -> None:

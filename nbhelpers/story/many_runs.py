@@ -10,7 +10,8 @@ from ..recipes import LADDERS, parse_patches
 from ..results import Result, mcnemar
 from ..study import Study
 from ..text import decimal, escape, listing
-from .one_run import class_name, count, data_used, duration, share
+from . import one_run
+from .one_run import class_name, count, data_used, duration, share, span
 
 SIGNIFICANT = 0.05
 
@@ -44,9 +45,9 @@ def _findings(study: Study) -> list[str]:
         line = f"Patches ({best.title}) reach **{best.accuracy:.1%}**."
         if len(patches) > 1:
             line = (
-                f"The {len(patches)} sets of patches score {_span(scores, '.1%')}. "
-                f"{'Cross-validation favours' if best.cv_curve else 'The highest is'} {best.title}, "
-                f"which reaches **{best.accuracy:.1%}** at k = {decimal(best.k)}."
+                f"The {len(patches)} sets of patches score {span(scores, '.1%')}. "
+                f"{'Cross-validation favours' if best.cv_curve else 'The highest is'} "
+                f"{best.title}, which reaches **{best.accuracy:.1%}** at k = {decimal(best.k)}."
             )
         lines.append(line)
     told = [*study.assigned, study.get("ternary") if pixels else None]
@@ -84,8 +85,8 @@ def range_of_k(study: Study) -> str:
     costs = [100 * (run.accuracy - run.test_curve[k]) for run, k in below]
     return (
         f"For {share(len(below), len(study.patches), 'patch set')}, cross-validation chooses "
-        f"a k below the assignment's range. That changes their test accuracy by {_span(costs, '+.1f')} "
-        f"points, most of all for {below[np.abs(costs).argmax()][0].title}."
+        "a k below the assignment's range. That changes their test accuracy by "
+        f"{span(costs, '+.1f')} points, most of all for {below[np.abs(costs).argmax()][0].title}."
     )
 
 
@@ -105,16 +106,18 @@ def limits(study: Study) -> str:
     run = favourite(study.assigned or study.results)
     low, high = run.interval
     text = (
-        f"With {len(run.truth):,} test images, the 95% (Wilson) interval for {escape(run.title)} on "
-        f"{escape(study.data.name)} is {100 * (high - low):.1f} points wide, so small differences "
-        "between feature sets deserve a paired test before they are believed. The intervals cover "
-        "the luck of the test set, not that of the training set. Posteriors are used only to rank: "
-        "a model that counts dependent features as independent overstates its certainty."
+        f"With {len(run.truth):,} test images, the 95% (Wilson) interval for {escape(run.title)} "
+        f"on {escape(study.data.name)} is {100 * (high - low):.1f} points wide, so small "
+        "differences between feature sets deserve a paired test before they are believed. The "
+        "intervals cover the luck of the test set, not that of the training set. Posteriors are "
+        "used only to rank: a model that counts dependent features as independent overstates its "
+        "certainty."
     )
     if run.cv_curve and not low <= (promised := run.cv_curve[run.k]) <= high:
         text += (
-            f" Cross-validation promised {promised:.1%} where the test set gives {run.accuracy:.1%}, "
-            "outside that interval: the training and test images may not be equally hard."
+            f" Cross-validation promised {promised:.1%} where the test set gives "
+            f"{run.accuracy:.1%}, outside that interval: the training and test images may not be "
+            "equally hard."
         )
     return text
 
@@ -153,9 +156,9 @@ def overlap(study: Study) -> str:
     alone = trends.grid_accuracies(study.data, patches, largest.k)
     return (
         f"Overlap wins at {share(sum(gain > 0 for gain in gains), len(pairs), 'size')} "
-        f"tried both ways; it changes accuracy by {_span(gains, '+.1f')} points. "
-        f"Taken apart, the {count(len(alone), 'grid')} of {largest.title} score {_span(alone, '.1%')} "
-        f"each, and together {largest.accuracy:.1%}."
+        f"tried both ways; it changes accuracy by {span(gains, '+.1f')} points. "
+        f"Taken apart, the {count(len(alone), 'grid')} of {largest.title} score "
+        f"{span(alone, '.1%')} each, and together {largest.accuracy:.1%}."
     )
 
 
@@ -192,8 +195,8 @@ def timing(study: Study) -> str:
         for word, run in [("quickest", ranked[0]), ("slowest", ranked[-1])]
     ]
     if pairs := overlap_pairs(study):
-        more = _span([b.n_features / a.n_features for a, b in pairs], ".1f")
-        longer = _span([_seconds(b) / _seconds(a) for a, b in pairs], ".1f")
+        more = span([b.n_features / a.n_features for a, b in pairs], ".1f")
+        longer = span([_seconds(b) / _seconds(a) for a, b in pairs], ".1f")
         sentences.append(
             f"Overlap multiplies the features by {more}, and the time by {longer}; either way, "
             "each pixel must be read once."
@@ -210,11 +213,6 @@ def timing(study: Study) -> str:
 
 def _seconds(run: Result) -> float:
     return run.train_seconds + run.test_seconds
-
-
-def _span(values: Sequence[float], style: str) -> str:
-    """2.0 to 3.5, or just 2.0 if that is all there is."""
-    return " to ".join(dict.fromkeys(f"{value:{style}}" for value in (min(values), max(values))))
 
 
 def headline(studies: Sequence[Study]) -> tuple[list[Result], list[str]]:
@@ -249,4 +247,4 @@ def ladder(recipe: Result) -> str:
             f"Without them it scores **{rungs[-2].accuracy:.1%}**, and with them "
             f"**{recipe.accuracy:.1%}**."
         )
-    return f"{text} It trains in {duration(recipe.train_seconds)} and tests in {duration(recipe.test_seconds)}."
+    return f"{text} {one_run.timing(recipe)}"

@@ -1,5 +1,7 @@
 """Sentences that read one run's figures. Each returns Markdown, and claims only what it finds."""
 
+from collections.abc import Collection
+
 import numpy as np
 from scipy.special import softmax
 
@@ -28,6 +30,11 @@ def share(n: int, total: int, noun: str) -> str:
     return f"{f'{n:,}' if n else 'none'} of the {total:,} {nouns}"
 
 
+def span(values: Collection[float], style: str) -> str:
+    """2.0 to 3.5, or just 2.0 if that is all there is."""
+    return " to ".join(dict.fromkeys(f"{value:{style}}" for value in (min(values), max(values))))
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.{int(seconds < 0.1)}f} ms"
 
@@ -51,15 +58,14 @@ def data_used(data: Dataset) -> str:
 def accuracy(run: Result) -> str:
     low, high = run.interval
     return (
-        f"With {escape(run.title)} and k = {decimal(run.k)}, the classifier gets **{run.accuracy:.1%}** of "
-        f"the test images right ({run.correct.sum():,} of {len(run.truth):,}; 95% interval "
-        f"{low:.1%} to {high:.1%})."
+        f"With {escape(run.title)} and k = {decimal(run.k)}, the classifier gets "
+        f"**{run.accuracy:.1%}** of the test images right ({run.correct.sum():,} of "
+        f"{len(run.truth):,}; 95% interval {low:.1%} to {high:.1%})."
     )
 
 
 def smoothing(run: Result) -> str:
-    low, high = min(run.test_curve.values()), max(run.test_curve.values())
-    spread = f"Over the whole range, test accuracy lies between {low:.1%} and {high:.1%}."
+    spread = f"Over all values of k, test accuracy is {span(run.test_curve.values(), '.1%')}."
     if not (k := run.k_in_range):
         source = "was given, not searched for"
         if run.is_recipe and run.k == LADDERS[run.features][-1].k:
@@ -67,14 +73,15 @@ def smoothing(run: Result) -> str:
                 "is the recipe's own, found by cross-validation on the course's training images"
             )
         return f"Here **k = {decimal(run.k)}** {source}. {spread}"
-    text = f"Cross-validation chooses **k = {decimal(run.k)}**, where it scores {run.cv_curve[run.k]:.1%}."
+    score = run.cv_curve[run.k]
+    text = f"Cross-validation chooses **k = {decimal(run.k)}**, where it scores {score:.1%}."
     if run.k == K_GRID[0]:
         text += " That is the smallest value tried."
     if k == run.k:
         return f"{text} This lies within the assignment's range of 0.1 to 10. {spread}"
     return (
-        f"{text} Within the assignment's range of 0.1 to 10 it prefers k = {decimal(k)}, which scores "
-        f"{run.test_curve[k]:.1%} on the test set, against {run.accuracy:.1%}. {spread}"
+        f"{text} Within the assignment's range of 0.1 to 10 it prefers k = {decimal(k)}, which "
+        f"scores {run.test_curve[k]:.1%} on the test set, against {run.accuracy:.1%}. {spread}"
     )
 
 
@@ -154,9 +161,9 @@ def odds(run: Evaluation) -> str:
         return text
     rare = np.exp(np.maximum(maps[a], maps[b]))[odds > LOG_ODDS_LIMIT] < 0.1
     return (
-        f"{text} The colours stop at ±{LOG_ODDS_LIMIT}, though log odds reach {odds.max():.1f}: for "
-        f"{share(rare.sum(), len(rare), 'clipped pixel')}, neither class has ink there in a tenth of "
-        "its images."
+        f"{text} The colours stop at ±{LOG_ODDS_LIMIT}, though log odds reach {odds.max():.1f}: "
+        f"for {share(rare.sum(), len(rare), 'clipped pixel')}, neither class has ink there in a "
+        "tenth of its images."
     )
 
 

@@ -35,7 +35,8 @@ def accuracies(runs: Sequence[Result]) -> pd.DataFrame:
         if len(run.class_names) == 2:
             row |= {name: str(number) for name, number in run.outcomes().items()}
         rows.append(row)
-    return pd.DataFrame(rows, columns=list(max(rows, key=len)))
+    fullest = max(rows, key=len)
+    return pd.DataFrame(rows, columns=list(fullest))
 
 
 def times(runs: Sequence[Result]) -> pd.DataFrame:

@@ -1,0 +1,73 @@
+"""Ferns: small random groups of yes-or-no questions about edges."""
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from .features import FeatureSet
+
+DIRECTIONS = 12
+REACH = 3  # an edge map's pixel depends on the image's pixels up to this far away
+
+
+class Ferns(FeatureSet):
+    """Each feature joins `bits` look-ups in the edge maps, about `spread` pixels from one point."""
+
+    reads_fractions = True
+
+    def __init__(
+        self, n_ferns: int = 1024, bits: int = 10, spread: float = 2, seed: int = 0
+    ) -> None:
+        self.n_ferns = n_ferns
+        self.bits = bits
+        self.spread = spread
+        self.seed = seed
+
+    @property
+    def n_values(self) -> int:
+        return 2**self.bits
+
+    def lay_out(self) -> None:
+        rng, last = np.random.default_rng(self.seed), np.array(self.shape_) - 1
+        centres = rng.uniform(0.075, 0.925, (self.n_ferns, 1, 2)) * last
+        points = centres + rng.normal(0, self.spread, (self.n_ferns, self.bits, 2))
+        self.rows_, self.columns_ = np.rint(points).clip(0, last).astype(int).T
+        self.directions_ = rng.integers(DIRECTIONS, size=self.rows_.shape)  # (bits, n_ferns)
+
+    def codes(self, images: np.ndarray) -> np.ndarray:
+        codes = np.empty((len(images), self.n_ferns), np.min_scalar_type(self.n_values - 1))
+        for block in gen_batches(len(images), max(1, 2**17 // images[0].size)):
+            code = np.zeros(codes[block].shape[::-1], codes.dtype)
+            for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
+                code += code
+                code += bit
+            codes[block] = code.T
+        return codes
+
+    def pixels_read(self) -> np.ndarray:
+        """The square round each look-up. A pixel that several of them read is listed as often."""
+        down, across = np.indices((2 * REACH + 1,) * 2).reshape(2, -1, 1, 1) - REACH
+        points = self.rows_ + down, self.columns_ + across
+        return np.ravel_multi_index(points, self.shape_, "clip").reshape(-1, self.n_ferns).T
+
+
+def edge_maps(images: np.ndarray) -> np.ndarray:
+    """Is there an edge nearby that faces this way? (DIRECTIONS, rows, columns, n).
+
+    Images come last, so that one look-up copies a whole run of memory.
+    """
+    padding = [(REACH, REACH), (REACH, REACH), (0, 0)]
+    sums = np.pad(np.ascontiguousarray(images.transpose(1, 2, 0), np.float32), padding)
+    sums = sums[1:] + sums[:-1]
+    sums = sums[:, 1:] + sums[:, :-1]
+    down, across = sums[2:, 1:-1] - sums[:-2, 1:-1], sums[1:-1, 2:] - sums[1:-1, :-2]
+    # An edge faces within 22.5° of the direction, and climbs 0.2 levels a pixel (here 1.6).
+    least = np.maximum(np.sqrt(down**2 + across**2) * 0.924, 1.6)
+    found = []
+    for angle in np.arange(DIRECTIONS // 2, dtype=np.float32) * (2 * np.pi / DIRECTIONS):
+        slope = across * np.cos(angle) + down * np.sin(angle)
+        found += [slope > least, slope < -least]
+    maps = np.array(found)
+    for step in 1, 2:  # each edge spreads over 4×4 pixels
+        maps = maps[:, step:] | maps[:, :-step]
+        maps = maps[:, :, step:] | maps[:, :, :-step]
+    return maps
