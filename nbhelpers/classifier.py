@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn.base import clone
 from sklearn.utils import Tags, gen_batches
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
 from .errors import InputError
 from .features import FeatureSet, check_images
-from .model import MapClassifier, NaiveBayes, Priors, check_k, log_priors
+from .model import MapClassifier, NaiveBayes, Priors, check_k, check_labels, log_priors
 from .search import K_GRID, best_k, fit_temperature, make_folds
 from .styles import find_styles
 
@@ -60,7 +59,7 @@ class ImageClassifier(MapClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Sets k_, temperature_ and, if k is "cv", cv_accuracy_ (a dict by k)."""
-        images, labels = self.seen(X), _labels(X, y)
+        images, labels = self.seen(X), check_labels(y, X)
         self._start(images, labels)
         self._count(images, labels)
         self.log_prior()  # refuses bad priors now
@@ -84,7 +83,7 @@ class ImageClassifier(MapClassifier):
                 "partial_fit needs a numeric k, and no calibration, copies, styles or learned "
                 "features: those need all images at once."
             )
-        images, labels = self.seen(X), _labels(X, y)
+        images, labels = self.seen(X), check_labels(y, X)
         if not hasattr(self, "bayes_"):
             self._start(images, labels)
         self._count(images, labels, classes)
@@ -185,10 +184,3 @@ class ImageClassifier(MapClassifier):
 
 def _blocks(images: np.ndarray, pixels: int) -> Iterator[slice]:
     return gen_batches(len(images), max(1, pixels // images[0].size))
-
-
-def _labels(X: ArrayLike, y: ArrayLike) -> np.ndarray:
-    labels = column_or_1d(y, warn=True)
-    check_consistent_length(X, labels)
-    check_classification_targets(labels)
-    return labels

@@ -1,4 +1,4 @@
-"""The nbhelpers command."""
+"""The nbhelpers command. Jupyter's libraries are slow to import, so they wait until needed."""
 
 import argparse
 import os
@@ -14,11 +14,9 @@ import pandas as pd
 
 from .data.arrays import COURSE_THRESHOLDS
 from .data.builtin import GET_COURSE_DATA, data_folder
-from .data.download import download
-from .errors import InputError
+from .errors import InputError, NotebookFailed
 from .recipes import parse_k
-from .report.batch import FORMATS, build_lessons, build_report, export_notebook
-from .report.kernels import NotebookFailed
+from .report import FORMATS
 from .report.notebooks import editable_notebooks
 from .study import plan_studies
 
@@ -52,6 +50,8 @@ def _report(args: argparse.Namespace) -> None:
             print(f"  Left out, as too large for these images: {', '.join(study.left_out)}")
     if "sample" in args.dataset or (not args.dataset and studies[0].data.name == "sample"):
         print(f"  {GET_COURSE_DATA}", flush=True)
+    from .report.batch import build_report
+
     build_report(studies, k, args.out, args.title, args.author, args.format, args.jobs)
     table = pd.DataFrame(run.row() for study in studies for run in study.results)
     style = {"k": "{:g}", "accuracy": "{:.1%}", "train_seconds": "{:.3f}", "test_seconds": "{:.3f}"}
@@ -70,12 +70,16 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _lessons(args: argparse.Namespace) -> None:
+    from .report.batch import build_lessons
+
     print("Running the lessons …", flush=True)
     build_lessons(args.out, args.format)
     _print_paths(args.out, "lessons", args.format)
 
 
 def _export(args: argparse.Namespace) -> None:
+    from .report.batch import export_notebook
+
     if not args.notebook.is_file():
         raise InputError(f"No notebook {args.notebook}.")
     out = args.out or args.notebook.parent
@@ -84,6 +88,8 @@ def _export(args: argparse.Namespace) -> None:
 
 
 def _download(_: argparse.Namespace) -> None:
+    from .data.download import download
+
     download(data_folder())
     print(f"The course's digits and faces are in {data_folder()}")
 

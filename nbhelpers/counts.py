@@ -2,7 +2,8 @@
 
 A table answers one question: how many training rows of class c had value v in feature f?
 Features are handled in bands, so that temporary arrays stay in the processor's cache. Within a
-band, (v, f) has the *key* v·BAND + f, and (v, f, c) has the *cell* key·n_classes + c.
+band, (f, v) has the *key* f·slots + v, and (f, v, c) has the *cell* key·n_classes + c. There are
+V + 1 slots: the last stays empty, and stands for every value of V or more.
 """
 
 from collections.abc import Iterator
@@ -21,14 +22,18 @@ WEIGHT_CELLS = 2**23  # the most weights that scoring holds at once
 class DenseBand:
     """A counter for every cell: the fastest table, when features have few values."""
 
-    def __init__(self, n_values: int, n_classes: int) -> None:
-        self.grid = np.zeros((n_values + 1, BAND, n_classes), np.uint32)
+    def __init__(self, n_features: int, slots: int, n_classes: int) -> None:
+        self.grid = np.zeros((n_features, slots, n_classes), np.uint32)
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
-        n_classes = self.grid.shape[2]
-        for rows in gen_batches(len(codes), 512):
-            cells = _cells(codes[rows], classes[rows], n_classes, np.dtype(np.int32))
-            np.add.at(self.grid.ravel(), cells, np.uint32(1))
+        """Making a sparse matrix dense adds its repeated entries, thrice as fast as np.add.at."""
+        n_features, slots, n_classes = self.grid.shape
+        cells = np.multiply(codes.T, n_classes, dtype=np.int32, order="C", casting="unsafe")
+        cells += classes.astype(np.int32)
+        starts = np.arange(n_features + 1, dtype=np.int32) * len(codes)
+        entries = np.ones(cells.size, np.uint16), cells.ravel(), starts
+        counts = sparse.csr_array(entries, (n_features, slots * n_classes)).toarray()
+        self.grid += counts.reshape(self.grid.shape)
 
     def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
         self.grid.ravel()[cells] += counts
@@ -44,17 +49,19 @@ class DenseBand:
 class SparseBand:
     """The cells that were seen, sorted, with their counts."""
 
-    def __init__(self, n_values: int, n_classes: int) -> None:
-        self.n_classes = n_classes
-        fits_32_bits = (n_values + 1) * BAND * n_classes < 2**32
-        self.cells = np.empty(0, np.uint32 if fits_32_bits else np.int64)
+    def __init__(self, n_features: int, slots: int, n_classes: int) -> None:
+        self.slots, self.n_classes = slots, n_classes
+        self.cells = np.empty(0, np.uint32 if n_features * slots * n_classes < 2**32 else np.int64)
         self.counts = np.empty(0, np.uint32)
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
-        cells = _cells(codes, classes, self.n_classes, self.cells.dtype)
-        cells.sort()
-        starts = _run_starts(cells)
-        self.merge(cells[starts], np.diff(starts, append=len(cells)).astype(np.uint32))
+        cells = codes.T.astype(self.cells.dtype, order="C")
+        cells *= self.n_classes
+        cells += classes.astype(cells.dtype)
+        cells.sort(axis=1)
+        cells += np.arange(len(cells), dtype=cells.dtype)[:, None] * (self.slots * self.n_classes)
+        starts = _run_starts(cells.ravel())
+        self.merge(cells.take(starts), np.diff(starts, append=cells.size).astype(np.uint32))
 
     def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
         cells = cells.astype(self.cells.dtype, copy=False)
@@ -81,35 +88,37 @@ class SparseBand:
 
 
 class CountTable:
-    """Counts for every (feature, value, class). A value of n_values or more was never seen."""
+    """Counts for every (feature, value, class)."""
 
     def __init__(self, n_features: int, n_values: int, n_classes: int) -> None:
         self.n_features, self.n_values, self.n_classes = n_features, n_values, n_classes
-        small = max(n_features, BAND) * n_values * n_classes <= DENSE_CELLS
-        kind = DenseBand if small else SparseBand
-        self.bands = [kind(n_values, n_classes) for _ in range(0, n_features, BAND)]
+        self.slots = n_values + 1
+        self.dense = max(n_features, BAND) * n_values * n_classes <= DENSE_CELLS
+        kind = DenseBand if self.dense else SparseBand
+        widths = (columns.stop - columns.start for _, columns in self._columns())
+        self.bands = [kind(width, self.slots, n_classes) for width in widths]
         self.removed: CountTable | None = None
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
         """Count codes (n, n_features) whose class indices are classes (n,)."""
-        if self.n_values <= 4 and isinstance(self.bands[0], DenseBand):
+        if self.dense and self.n_values <= 4 and codes.flags.c_contiguous:
             return self._add_by_summing(codes, classes)
-        for rows in gen_batches(len(codes), 2**16):
+        for rows in gen_batches(len(codes), 2**13 if self.dense else 2**16):
             for i, columns in self._columns():
                 self.bands[i].add(codes[rows, columns], classes[rows])
 
     def _add_by_summing(self, codes: np.ndarray, classes: np.ndarray) -> None:
         """With so few values, comparing and summing whole rows beats touching each cell."""
-        grid = np.zeros((self.n_values, len(self.bands) * BAND, self.n_classes), np.uint32)
-        for c in np.unique(classes):
+        grid = np.zeros((self.n_classes, self.slots, self.n_features), np.uint32)
+        for c in np.flatnonzero(np.bincount(classes)):
             members = np.flatnonzero(classes == c)
-            for rows in gen_batches(len(members), 255):  # 255 rows cannot overflow a byte
-                block = codes[members[rows]]
-                for value in range(self.n_values):
-                    matches = (block == value).view(np.uint8)
-                    grid[value, : self.n_features, c] += matches.sum(axis=0, dtype=np.uint8)
+            for start in range(0, len(members), 255):  # 255 rows cannot overflow a byte
+                block = codes[members[start : start + 255]]
+                for value in range(1, self.n_values):
+                    grid[c, value] += (block == value).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            grid[c, 0] = len(members) - grid[c].sum(axis=0)
         for i, columns in self._columns():
-            counts = grid[:, columns].ravel()
+            counts = grid.T[columns].ravel()
             self.bands[i].merge(np.arange(len(counts)), counts)
 
     def grown(self, n_values: int, n_classes: int, new_index: np.ndarray) -> "CountTable":
@@ -118,6 +127,7 @@ class CountTable:
         for old, new in zip(self.bands, table.bands, strict=True):
             cells, counts = old.seen()
             keys, classes = np.divmod(cells.astype(np.int64), self.n_classes)
+            keys += keys // self.slots * (table.slots - self.slots)
             new.merge(keys * n_classes + new_index[classes], counts)
         return table
 
@@ -130,15 +140,18 @@ class CountTable:
 
     def lookup(self, codes: np.ndarray, only: slice | list[int] = EVERY_CLASS) -> np.ndarray:
         """The counts of each code: (n, n_features, classes in `only`)."""
-        keys = (self._keys(codes[:, columns]) for _, columns in self._columns())
+        bands = (self._keys(codes[:, columns]) for _, columns in self._columns())
         return np.hstack(
-            [self._at(i, k.ravel())[:, only].reshape(*k.shape, -1) for i, k in enumerate(keys)]
+            [
+                self._at(i, keys.ravel())[:, only].reshape(*keys.shape, -1)
+                for i, keys in enumerate(bands)
+            ]
         )
 
     def of_feature(self, feature: int) -> np.ndarray:
         """The counts of every value of one feature: (n_values, n_classes)."""
         band, column = divmod(feature, BAND)
-        return self._at(band, np.arange(self.n_values) * BAND + column)
+        return self._at(band, column * self.slots + np.arange(self.n_values))
 
     def sum_terms(self, codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Sum terms[count of the code] over each row's features: (n, n_classes, terms.shape[1])."""
@@ -147,17 +160,17 @@ class CountTable:
         most_rows = max(WEIGHT_CELLS // (BAND * width), 32)
         for rows in gen_batches(len(codes), 4096 if self.n_values <= most_rows else most_rows):
             for i, columns in self._columns():
-                total[rows] += self._sum_band(i, codes[rows, columns], terms)
+                total[rows] += self._sum_band(i, np.ascontiguousarray(codes[rows, columns]), terms)
         return total.reshape(len(codes), self.n_classes, -1)
 
     def _sum_band(self, band: int, codes: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Most codes are 0 (blank), so score a blank row once and add what the others change."""
         n_rows, n_features = codes.shape
         inked = np.flatnonzero(codes != 0)
-        keys, columns = _distinct(self._keys(codes).take(inked), (self.n_values + 1) * BAND)
-        blank = terms.take(self._at(band, np.arange(n_features)), axis=0)
+        keys, columns = _distinct(self._keys(codes).take(inked), n_features * self.slots)
+        blank = terms.take(self._at(band, np.arange(n_features) * self.slots), axis=0)
         change = terms.take(self._at(band, keys), axis=0)
-        change -= blank.take(keys % BAND, axis=0)
+        change -= blank.take(keys // self.slots, axis=0)
         row_starts = inked.searchsorted(np.arange(n_rows + 1) * n_features).astype(np.int32)
         uses = sparse.csr_array((np.ones(len(inked)), columns, row_starts), (n_rows, len(keys)))
         return blank.sum(axis=0).ravel() + uses @ change.reshape(len(keys), blank[0].size)
@@ -169,21 +182,13 @@ class CountTable:
     def _keys(self, codes: np.ndarray) -> np.ndarray:
         if codes.max() > self.n_values:
             codes = np.minimum(codes, self.n_values)
-        keys: np.ndarray = codes.astype(np.int32 if self.n_values < 2**23 else np.int64, order="C")
-        keys *= BAND
-        keys += np.arange(codes.shape[1], dtype=keys.dtype)
+        keys: np.ndarray = codes.astype(np.int32 if self.slots < 2**23 else np.int64, order="C")
+        keys += np.arange(codes.shape[1], dtype=keys.dtype) * self.slots
         return keys
 
     def _columns(self) -> Iterator[tuple[int, slice]]:
-        return ((i, slice(i * BAND, (i + 1) * BAND)) for i in range(len(self.bands)))
-
-
-def _cells(codes: np.ndarray, classes: np.ndarray, n_classes: int, dtype: np.dtype) -> np.ndarray:
-    cells = codes.astype(dtype)
-    cells *= BAND * n_classes
-    cells += np.arange(codes.shape[1], dtype=dtype) * n_classes
-    cells += classes.astype(dtype)[:, None]
-    return cells.ravel(order="K")
+        starts = enumerate(range(0, self.n_features, BAND))
+        return ((i, slice(start, min(start + BAND, self.n_features))) for i, start in starts)
 
 
 def _run_starts(ordered: np.ndarray) -> np.ndarray:

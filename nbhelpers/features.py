@@ -100,17 +100,14 @@ class Patches(FeatureSet):
             raise InputError(f"A {size} patch does not fit {height}×{width} images.")
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        n, height, width = images.shape
-        corners = self._corners()
-        shape = self.pixel_grid()[corners].shape
-        codes = np.empty((n, *shape), np.min_scalar_type(self.n_values - 1))
-        for block in gen_batches(n, max(1, 2**18 // (height * width))):
-            # Flat arrays vectorise best. Patches that wrap round an edge are dropped by `corners`.
-            ink = (images[block] > BLANK).view(np.uint8).ravel()
-            strips = _join(ink, count=self.columns, step=1, bits=1)
-            patches = _join(strips, count=self.rows, step=width, bits=self.columns)
-            codes[block] = patches.reshape(-1, height, width)[:, *corners]
-        return codes
+        down, across = self._corners()
+        shape = self.pixel_grid()[down, across].shape
+        codes = np.empty((*shape, len(images)), np.min_scalar_type(self.n_values - 1))
+        for block in gen_batches(len(images), max(128, 2**20 // images[0].size)):
+            ink = _ink_with_images_last(images[block])
+            strips = _join([ink[:, j:][:, across] for j in range(self.columns)], bits=1)
+            codes[..., block] = _join([strips[i:][down] for i in range(self.rows)], self.columns)
+        return codes.reshape(-1, len(images)).T
 
     def pixels_read(self) -> np.ndarray:
         windows = sliding_window_view(self.pixel_grid(), (self.rows, self.columns))
@@ -122,16 +119,20 @@ class Patches(FeatureSet):
         return slice(0, height - rows + 1, down), slice(0, width - columns + 1, across)
 
 
-def _join(parts: np.ndarray, count: int, step: int, bits: int) -> np.ndarray:
-    """At each position, join `count` numbers of `bits` bits that lie `step` apart, by halving."""
-    if count == 1:
-        return parts
-    half, bits = int(count) // 2, int(bits)
-    low = _join(parts, half, step, bits)
-    high = low if count == 2 * half else _join(parts, count - half, step, bits)
-    joined = high * np.min_scalar_type(2 ** int(count * bits) - 1).type(2 ** (half * bits))
-    offset = (count - half) * step
-    joined[:-offset] += low[offset:]
+def _ink_with_images_last(images: np.ndarray) -> np.ndarray:
+    """(rows, columns, n) of 0 and 1. Every later step then works on long runs of memory."""
+    n, height, width = images.shape
+    packed = np.ascontiguousarray(np.packbits(images.reshape(n, -1), axis=1).T)  # 8× less to turn
+    ink = packed[:, None] & np.array([128, 64, 32, 16, 8, 4, 2, 1], np.uint8)[:, None] != 0
+    return ink.view(np.uint8).reshape(-1, n)[: height * width].reshape(height, width, n)
+
+
+def _join(parts: list[np.ndarray], bits: int) -> np.ndarray:
+    """Write numbers of so many bits side by side, as one number."""
+    joined = parts[0].astype(np.min_scalar_type(2 ** int(bits * len(parts)) - 1))
+    for part in parts[1:]:
+        joined *= 2 ** int(bits)
+        joined += part
     return joined
 
 

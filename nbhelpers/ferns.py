@@ -34,14 +34,14 @@ class Ferns(FeatureSet):
         self.directions_ = rng.integers(DIRECTIONS, size=self.rows_.shape)  # (bits, n_ferns)
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        codes = np.empty((len(images), self.n_ferns), np.min_scalar_type(self.n_values - 1))
+        codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
         for block in gen_batches(len(images), max(1, 2**17 // images[0].size)):
-            code = np.zeros(codes[block].shape[::-1], codes.dtype)
+            code = np.zeros(codes[:, block].shape, codes.dtype)
             for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
                 code += code
                 code += bit
-            codes[block] = code.T
-        return codes
+            codes[:, block] = code
+        return codes.T
 
     def pixels_read(self) -> np.ndarray:
         """The square round each look-up. A pixel that several of them read is listed as often."""

@@ -17,7 +17,12 @@ from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from .counts import EVERY_CLASS, CountTable
 from .errors import InputError
@@ -72,9 +77,8 @@ class NaiveBayes(MapClassifier):
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add rows to the counts. Classes need not be announced: a new one may come at any time."""
         check_k(self.k)
-        codes, labels = validate_data(self, X, y, reset=not hasattr(self, "table_"))
-        check_classification_targets(labels)
-        codes = _whole_numbers(codes)
+        codes = self._codes(X, first=not hasattr(self, "table_"))
+        labels = check_labels(y, codes)
         known = np.unique(labels) if classes is None else unique_labels(labels, classes)
         self._make_room(self._values_needed(codes), known)
         class_index = self.classes_.searchsorted(labels)
@@ -114,9 +118,12 @@ class NaiveBayes(MapClassifier):
         """log P(c) + Σ log P(F = v | c): (n_rows, n_classes)."""
         return self.summed_log_likelihood(X, [self.k])[0] + self.log_prior()
 
-    def _codes(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "table_")
-        return _whole_numbers(validate_data(self, X, reset=False))
+    def _codes(self, X: Any, first: bool = False) -> np.ndarray:
+        if not (first or hasattr(self, "table_")):
+            check_is_fitted(self, "table_")
+        if type(X) is np.ndarray and X.dtype.kind == "u" and X.ndim == 2 and X.size:
+            return validate_data(self, X, reset=first, skip_check_array=True)  # nothing to find
+        return _whole_numbers(validate_data(self, X, reset=first))
 
     def _values_needed(self, codes: np.ndarray) -> int:
         seen = int(codes.max()) + 1
@@ -164,6 +171,18 @@ def check_k(k: Any) -> float:
     if isinstance(k, bool) or not isinstance(k, Real) or not 0 < float(k) < 1e100:
         raise InputError(f"k must be a finite number above 0; got {k!r}.")
     return float(k)
+
+
+def check_labels(y: Any, X: Any) -> np.ndarray:
+    """scikit-learn's checks cost more than a small fit, so an array of integers skips them."""
+    if type(y) is np.ndarray and y.dtype.kind in "iu" and y.shape == np.shape(X)[:1]:
+        return y
+    if y is None:
+        raise InputError("The classifier requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y, warn=True)
+    check_consistent_length(X, labels)
+    check_classification_targets(labels)
+    return labels
 
 
 def _whole_numbers(codes: np.ndarray) -> np.ndarray:

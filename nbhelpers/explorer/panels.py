@@ -136,7 +136,7 @@ class Explorer:
         def models(data: Any) -> dict[str, Any]:
             names = ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]
             return {
-                name: make_classifier(name).fit(data.train.images, data.train.labels)
+                name: make_classifier(name, 1e-6).fit(data.train.images, data.train.labels)
                 for name in names
             }
 

@@ -70,7 +70,11 @@ def percent(axis: Any) -> None:
 def label(name: str, longest: int = LONGEST_NAME) -> str:
     """Users' text for a plot: shortened in the middle, and with unprintable characters named."""
     name = " ".join(name.split())
-    name = name if len(name) <= longest else f"{name[: longest - 9]}…{name[-8:]}"
+    name = (
+        name
+        if len(name) <= longest
+        else f"{name[: longest - longest // 3 - 1]}…{name[-(longest // 3) :]}"
+    )
     return "".join(c if c.isascii() or plot_family(c) else code_point(c) for c in name)
 
 

@@ -133,8 +133,8 @@ def explanation(
     evidence: Evidence, class_names: Sequence[str], fig: Figure | None = None
 ) -> Figure:
     """One image, its evidence map, and the scores of the (at most ten) best classes."""
-    fig = fig or new_figure(None, PAGE_INCHES, 2.9)
-    left, right = fig.add_axes((0, 0, 0.56, 1)), fig.add_axes((0.72, 0.17, 0.26, 0.8))
+    fig = fig or new_figure(None, 6.6, 2.9)
+    left, right = fig.add_axes((0, 0, 0.6, 1)), fig.add_axes((0.72, 0.17, 0.23, 0.8))
     fig.set_layout_engine("none")
     scale = _diverging(np.percentile(np.abs(evidence.map), 99))
     tiles = _evidence_tiles(evidence, class_names, scale)
@@ -142,8 +142,8 @@ def explanation(
     best = np.argsort(-evidence.scores, kind="stable")[:10]
     colours = [{evidence.first: RED, evidence.second: BLUE}.get(c, GREY) for c in best.tolist()]
     tidy(right).scatter(evidence.scores[best], range(len(best)), c=colours)
-    name_ticks(right.yaxis, [class_names[c] for c in best], 2.3, longest=14)
-    right.set(xlabel="score (log joint probability)", ylim=(len(best) - 0.5, -0.5))
+    name_ticks(right.yaxis, [class_names[c] for c in best], 2.3, longest=12)
+    right.set(xlabel="score", ylim=(len(best) - 0.5, -0.5))
     right.locator_params(axis="x", nbins=3)
     right.grid(axis="y", color="0.9")
     return fig

@@ -22,12 +22,11 @@ from ..results import Result
 from ..search import make_folds
 from ..study import Study, record
 from ..text import slug, to_csv
+from . import FORMATS
 from .export import export, read_notebook
 from .kernels import Kernels
 from .notebooks import NOTEBOOKS
 from .publish import publishing
-
-FORMATS = ("html", "pdf")
 
 
 def build_report(

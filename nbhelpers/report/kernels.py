@@ -16,16 +16,11 @@ from jupyter_client.manager import AsyncKernelManager
 
 from ..data.builtin import data_folder
 from ..data.cache import cache_folder
+from ..errors import NotebookFailed
 
 T = TypeVar("T")
 KERNEL_FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=ERROR"]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-
-
-class NotebookFailed(Exception):
-    def __init__(self, cause: str, notebook: Path) -> None:
-        super().__init__(cause)
-        self.notebook = notebook
 
 
 class Kernels:

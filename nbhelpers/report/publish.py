@@ -16,8 +16,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
-from .kernels import NotebookFailed
+from ..errors import InputError, NotebookFailed
 
 Written = dict[str, dict[str, str]]
 
