@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn.base import clone
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .blocks import blocks
 from .errors import InputError
 from .features import FeatureSet, check_images
 from .model import MapClassifier, NaiveBayes, Priors, check_k, check_labels, log_priors
@@ -138,7 +139,7 @@ class ImageClassifier(MapClassifier):
             self.classes_, truth, count = np.unique(labels, return_inverse=True, return_counts=True)
             targets = truth * self.styles + find_styles(images, truth, self.styles, self.seed)
         rng = np.random.default_rng(self.seed)
-        for rows in _blocks(images, BLOCK_PIXELS):
+        for rows in _blocks(images):
             self.bayes_.partial_fit(self.features_.transform(images[rows]), targets[rows], classes)
             for distorted in self.copies(images[rows], rng) if self.copies else ():
                 self.bayes_.partial_fit(self.features_.transform(distorted), targets[rows])
@@ -150,8 +151,8 @@ class ImageClassifier(MapClassifier):
             self.class_count_ = self.bayes_.class_count_ // copied
 
     def _log_likelihoods(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
-        blocks = (self.features_.transform(images[rows]) for rows in _blocks(images, BLOCK_PIXELS))
-        by_style = np.hstack([self.bayes_.summed_log_likelihood(codes, ks) for codes in blocks])
+        parts = (self.features_.transform(images[rows]) for rows in _blocks(images))
+        by_style = np.hstack([self.bayes_.summed_log_likelihood(codes, ks) for codes in parts])
         if self.styles == 1:
             return by_style
         first_styles = self.owner_.searchsorted(np.arange(len(self.classes_)))
@@ -182,5 +183,5 @@ class ImageClassifier(MapClassifier):
         return tags
 
 
-def _blocks(images: np.ndarray, pixels: int) -> Iterator[slice]:
-    return gen_batches(len(images), max(1, pixels // images[0].size))
+def _blocks(images: np.ndarray, pixels: int = BLOCK_PIXELS) -> list[slice]:
+    return blocks(len(images), pixels // images[0].size)

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 from scipy import ndimage, sparse
-from sklearn.utils import gen_batches
 
+from .blocks import blocks
 from .features import BLACK
 
 N_WARPS = 30
@@ -19,7 +19,7 @@ def warped(images: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]
     grid, flat = np.indices(shape).reshape(2, -1) - middle, images.reshape(n, -1)
     for _ in range(N_WARPS):
         order, copy = rng.permutation(n), np.empty(flat.shape, np.float32)
-        for group in gen_batches(n, 200):  # a group shares one warp, which is one sparse product
+        for group in blocks(n, 200):  # a group shares one warp, which is one sparse product
             turn = rng.normal(0, 0.08) * np.array([[0, 1], [-1, 0]])
             matrix = np.eye(2) + turn + rng.normal(0, 0.1, (2, 2))
             points = matrix @ grid + middle + rng.normal(0, 1, (2, 1))

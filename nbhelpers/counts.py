@@ -11,7 +11,8 @@ from copy import copy
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
+
+from .blocks import blocks
 
 BAND = 128
 EVERY_CLASS = slice(None)
@@ -23,7 +24,8 @@ class DenseBand:
     """A counter for every cell: the fastest table, when features have few values."""
 
     def __init__(self, n_features: int, slots: int, n_classes: int) -> None:
-        self.grid = np.zeros((n_features, slots, n_classes), np.uint32)
+        self.grid: np.ndarray = np.broadcast_to(np.uint16(0), (n_features, slots, n_classes))
+        self.used = False  # the first counts become the grid, which saves a pass over it
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
         """Making a sparse matrix dense adds its repeated entries, thrice as fast as np.add.at."""
@@ -33,9 +35,12 @@ class DenseBand:
         starts = np.arange(n_features + 1, dtype=np.int32) * len(codes)
         entries = np.ones(cells.size, np.uint16), cells.ravel(), starts
         counts = sparse.csr_array(entries, (n_features, slots * n_classes)).toarray()
-        self.grid += counts.reshape(self.grid.shape)
+        counts = counts.reshape(self.grid.shape)
+        self.grid = np.add(self.grid, counts, dtype=np.uint32) if self.used else counts
+        self.used = True
 
     def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
+        self.grid, self.used = self.grid.astype(np.uint32, order="C"), True
         self.grid.ravel()[cells] += counts
 
     def seen(self) -> tuple[np.ndarray, np.ndarray]:
@@ -103,7 +108,7 @@ class CountTable:
         """Count codes (n, n_features) whose class indices are classes (n,)."""
         if self.dense and self.n_values <= 4 and codes.flags.c_contiguous:
             return self._add_by_summing(codes, classes)
-        for rows in gen_batches(len(codes), 2**13 if self.dense else 2**16):
+        for rows in blocks(len(codes), 2**13 if self.dense else 2**16):
             for i, columns in self._columns():
                 self.bands[i].add(codes[rows, columns], classes[rows])
 
@@ -158,7 +163,7 @@ class CountTable:
         width = self.n_classes * terms.shape[1]
         total = np.zeros((len(codes), width))
         most_rows = max(WEIGHT_CELLS // (BAND * width), 32)
-        for rows in gen_batches(len(codes), 4096 if self.n_values <= most_rows else most_rows):
+        for rows in blocks(len(codes), 4096 if self.n_values <= most_rows else most_rows):
             for i, columns in self._columns():
                 total[rows] += self._sum_band(i, np.ascontiguousarray(codes[rows, columns]), terms)
         return total.reshape(len(codes), self.n_classes, -1)
@@ -187,8 +192,7 @@ class CountTable:
         return keys
 
     def _columns(self) -> Iterator[tuple[int, slice]]:
-        starts = enumerate(range(0, self.n_features, BAND))
-        return ((i, slice(start, min(start + BAND, self.n_features))) for i, start in starts)
+        return enumerate(blocks(self.n_features, BAND))
 
 
 def _run_starts(ordered: np.ndarray) -> np.ndarray:

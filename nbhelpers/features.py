@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from .blocks import blocks
 from .errors import InputError
 
 MAX_PATCH_AREA = 32
@@ -103,9 +103,10 @@ class Patches(FeatureSet):
         down, across = self._corners()
         shape = self.pixel_grid()[down, across].shape
         codes = np.empty((*shape, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in gen_batches(len(images), max(128, 2**20 // images[0].size)):
+        for block in blocks(len(images), max(128, 2**20 // images[0].size)):
             ink = _ink_with_images_last(images[block])
             strips = _join([ink[:, j:][:, across] for j in range(self.columns)], bits=1)
+            strips = strips.astype(codes.dtype, copy=False)  # mixed types add slowly
             codes[..., block] = _join([strips[i:][down] for i in range(self.rows)], self.columns)
         return codes.reshape(-1, len(images)).T
 

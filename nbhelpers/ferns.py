@@ -1,8 +1,8 @@
 """Ferns: small random groups of yes-or-no questions about edges."""
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from .blocks import blocks
 from .features import FeatureSet
 
 DIRECTIONS = 12
@@ -35,7 +35,7 @@ class Ferns(FeatureSet):
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in gen_batches(len(images), max(1, 2**17 // images[0].size)):
+        for block in blocks(len(images), 2**17 // images[0].size):
             code = np.zeros(codes[:, block].shape, codes.dtype)
             for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
                 code += code

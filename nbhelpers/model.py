@@ -158,7 +158,7 @@ def log_priors(priors: Priors, classes: np.ndarray, count: np.ndarray) -> np.nda
     elif hasattr(priors, "keys"):
         weights = [weights.get(label, np.nan) for label in classes.tolist()]
     weights = np.asarray(weights, float)
-    if weights.shape != count.shape or not (weights.min() >= 0 and np.isclose(weights.sum(), 1)):
+    if weights.shape != count.shape or not (weights.min() >= 0 and abs(weights.sum() - 1) < 1e-5):
         raise InputError(
             'priors must be "empirical", "smoothed", "uniform", or one probability for each of '
             f"the {len(classes)} classes, summing to 1; got {priors!r}."

@@ -1,8 +1,8 @@
 """Writing styles: clusters of similar images within a class."""
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from .blocks import blocks
 from .ferns import edge_maps
 
 IMAGES_PER_STYLE = 10
@@ -15,7 +15,7 @@ def find_styles(images: np.ndarray, truth: np.ndarray, most: int, seed: int) -> 
     styles = np.zeros(len(images), int)
     for c in np.unique(truth):
         members = images[truth == c]
-        maps = [edge_maps(members[rows])[:, ::2, ::2] for rows in gen_batches(len(members), 128)]
+        maps = [edge_maps(members[rows])[:, ::2, ::2] for rows in blocks(len(members), 128)]
         points = np.concatenate(maps, axis=-1).reshape(-1, len(members)).T
         distinct = len({point.tobytes() for point in points})
         n_styles = min(most, distinct, max(1, len(members) // IMAGES_PER_STYLE))

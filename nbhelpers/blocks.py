@@ -1,0 +1,7 @@
+"""Work is done in blocks, so that temporary arrays do not grow with the data."""
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """As sklearn.utils.gen_batches, whose checks of its arguments take a tenth of a small fit."""
+    size = max(1, size)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
