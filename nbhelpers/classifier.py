@@ -15,6 +15,7 @@ from .errors import InputError
 from .features import FeatureSet, check_images
 from .model import MapClassifier, NaiveBayes, Priors, check_k, check_labels, log_priors
 from .search import K_GRID, best_k, fit_temperature, make_folds
+from .sliding import best_view, find_background, moved, torn
 from .styles import find_styles
 
 Preparation = Callable[[np.ndarray], np.ndarray]
@@ -32,6 +33,7 @@ class ImageClassifier(MapClassifier):
     prepare: functions applied in turn to every image, in training and in prediction.
     copies: yields distorted versions of the training images, which are counted too.
     styles: split each class in so many Naive Bayes classes; it scores as its best one.
+    slide: sideways shifts, in pixels. The one that looks least like background is classified.
     seed: for the folds, the copies and the styles.
     """
 
@@ -47,6 +49,7 @@ class ImageClassifier(MapClassifier):
         prepare: Sequence[Preparation] = (),
         copies: Copies | None = None,
         styles: int = 1,
+        slide: Sequence[int] = (),
         seed: int = 0,
     ) -> None:
         self.features = features
@@ -56,11 +59,12 @@ class ImageClassifier(MapClassifier):
         self.prepare = prepare
         self.copies = copies
         self.styles = styles
+        self.slide = slide
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Sets k_, temperature_ and, if k is "cv", cv_accuracy_ (a dict by k)."""
-        images, labels = self.seen(X), check_labels(y, X)
+        images, labels = self._prepared(X), check_labels(y, X)
         self._start(images, labels)
         self._count(images, labels)
         self.log_prior()  # refuses bad priors now
@@ -81,24 +85,23 @@ class ImageClassifier(MapClassifier):
         """Add images to the counts, with exactly the result of one fit on all of them."""
         if self.k == "cv" or self.calibrate or not self.only_counts:
             raise InputError(
-                "partial_fit needs a numeric k, and no calibration, copies, styles or learned "
-                "features: those need all images at once."
+                "partial_fit needs a numeric k, and no calibration, copies, styles, sliding or "
+                "learned features: those need all images at once."
             )
-        images, labels = self.seen(X), check_labels(y, X)
+        images, labels = self._prepared(X), check_labels(y, X)
         if not hasattr(self, "bayes_"):
             self._start(images, labels)
         self._count(images, labels, classes)
         return self
 
     def seen(self, X: ArrayLike) -> np.ndarray:
-        """The images as the features see them."""
-        images = check_images(X)
-        if images.dtype.kind == "f" and (images % 1).any():
-            raise InputError("Pixels must be 0, 1 or 2. load_dataset converts grey values.")
-        images = images.astype(np.uint8, copy=False)
-        for step in self.prepare:
-            images = np.concatenate([step(images[rows]) for rows in _blocks(images, 2**20)])
-        return images
+        """The images as the fitted model sees them: prepared, and slid to their best view."""
+        images = self._prepared(X)
+        if not self.slide:
+            return images
+        views = [moved(images, 0, across) for across in self.slide]
+        scores = np.array([self._in_place(view, [self.k_])[0] for view in views])
+        return np.array(views)[best_view(scores, self.background_), np.arange(len(images))]
 
     def log_prior(self) -> np.ndarray:
         return log_priors(self.priors, self.classes_, self.class_count_)
@@ -111,7 +114,7 @@ class ImageClassifier(MapClassifier):
     def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
         """The scores that each k would give: (len(ks), n, n_classes). Counts do not depend on k."""
         check_is_fitted(self, "bayes_")
-        return self._log_likelihoods(self.seen(X), ks) + self.log_prior()
+        return self._log_likelihoods(self._prepared(X), ks) + self.log_prior()
 
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "bayes_")
@@ -124,7 +127,16 @@ class ImageClassifier(MapClassifier):
     def only_counts(self) -> bool:
         """Whether each training image adds its own counts, whatever the other images are."""
         learns = type(self.features).fit is not FeatureSet.fit
-        return not (learns or self.copies or self.styles > 1)
+        return not (learns or self.copies or self.styles > 1 or self.slide)
+
+    def _prepared(self, X: ArrayLike) -> np.ndarray:
+        images = check_images(X)
+        if images.dtype.kind == "f" and (images % 1).any():
+            raise InputError("Pixels must be 0, 1 or 2. load_dataset converts grey values.")
+        images = images.astype(np.uint8, copy=False)
+        for step in self.prepare:
+            images = np.concatenate([step(images[rows]) for rows in _blocks(images, 2**20)])
+        return images
 
     def _start(self, images: np.ndarray, labels: np.ndarray) -> None:
         self.k_ = 1.0 if self.k == "cv" else check_k(self.k)
@@ -149,8 +161,19 @@ class ImageClassifier(MapClassifier):
             self.classes_, self.owner_ = self.bayes_.classes_, np.arange(len(self.bayes_.classes_))
             copied = self.bayes_.class_count_.sum() // len(images) if self.copies else 1
             self.class_count_ = self.bayes_.class_count_ // copied
+        if self.slide:
+            self.background_ = find_background(self._in_place(torn(images), [1]))
 
     def _log_likelihoods(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
+        """Σ log P(F | c) of each image's best view: (len(ks), n, n_classes)."""
+        if not self.slide:
+            return self._in_place(images, ks)
+        scores = np.array([self._in_place(moved(images, 0, across), ks) for across in self.slide])
+        return np.take_along_axis(scores, best_view(scores, self.background_)[None, ..., None], 0)[
+            0
+        ]
+
+    def _in_place(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
         parts = (self.features_.transform(images[rows]) for rows in _blocks(images))
         by_style = np.hstack([self.bayes_.summed_log_likelihood(codes, ks) for codes in parts])
         if self.styles == 1:

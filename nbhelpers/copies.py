@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import sparse
 
 from .blocks import blocks
 from .features import BLACK
+from .sliding import moved
 
 N_WARPS = 30
 
@@ -30,10 +31,10 @@ def warped(images: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]
 def mirrored(images: np.ndarray, _: np.random.Generator) -> Iterator[np.ndarray]:
     """Every shift by one pixel, and the mirror image of those and of the original."""
     for down, across in product([-1, 0, 1], repeat=2):
-        moved = ndimage.shift(images, (0, down, across), order=0)
-        yield moved[:, :, ::-1]
+        copy = moved(images, down, across)
+        yield copy[:, :, ::-1]
         if down or across:
-            yield moved
+            yield copy
 
 
 def _bilinear(points: np.ndarray, shape: tuple[int, ...]) -> sparse.csc_array:

@@ -27,6 +27,7 @@ STEPS: dict[str, dict[str, Any]] = {
     "warps": {"copies": warped},
     "mirrors": {"copies": mirrored},
     "styles": {"styles": 32},
+    "slide": {"slide": (0, -4, 4, -8, 8)},
 }
 ASSIGNMENT_PATCHES = [
     *(f"disjoint-{size}" for size in ["2x2", "2x4", "4x2", "4x4"]),
@@ -46,15 +47,17 @@ class Rung:
 LADDERS = {
     "best-digits": [
         Rung("overlapping 3×3 patches", "overlap-3x3", 1e-4),
-        Rung("deskew", "deskew+overlap-3x3", 1e-4),
+        Rung("deskew", "deskew+overlap-3x3", 1e-6),
         Rung("normalise the size", "normalise+overlap-3x3", 1e-4),
-        Rung("ferns in place of patches", "normalise+ferns", 0.001),
+        Rung("ferns in place of patches", "normalise+ferns", 1e-6),
         Rung("warped copies", "normalise+ferns+warps", 0.001),
         Rung("styles", "normalise+ferns+warps+styles", 0.01),
     ],
     "best-faces": [
         Rung("overlapping 3×3 patches", "overlap-3x3", 5),
-        Rung("mirrors", "ferns+mirrors", 0.1),
+        Rung("ferns in place of patches", "ferns", 0.001),
+        Rung("shifted and mirrored copies", "ferns+mirrors", 0.1),
+        Rung("a sliding window", "ferns+mirrors+slide", 0.1),
     ],
 }
 
