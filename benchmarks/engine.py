@@ -6,7 +6,7 @@ from scipy.stats import gmean
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB
 
 from nbhelpers import Dataset, load_dataset, make_classifier
-from nbhelpers.recipes import ASSIGNMENT_PATCHES
+from nbhelpers.recipes import ASSIGNMENT_PATCHES, LADDERS, default_features
 from nbhelpers.search import K_GRID, make_folds
 
 K = 0.1
@@ -62,9 +62,24 @@ def memory() -> None:
         )
 
 
+def hungriest_run() -> None:
+    """A whole run, with its search and its curves, of each default feature set."""
+    peaks = {
+        (data, name): peak_megabytes(
+            f"from nbhelpers import *; d = load_dataset({data!r})", f"evaluate(d, {name!r})"
+        )
+        for data in ("digits", "faces")
+        for name in default_features(load_dataset(data))
+        if name not in LADDERS
+    }
+    data, name = max(peaks, key=peaks.__getitem__)
+    print(f"the most that a run needs: {peaks[data, name]:.0f} MB, for {name} on {data}")
+
+
 if __name__ == "__main__":
     digits = load_dataset("digits")
     rows = [compare(digits, name) for name in ["pixels", "ternary", *ASSIGNMENT_PATCHES]]
     print_table([*rows, compare(digits, "pixels", bernoulli=True)])
     print(f"geometric mean of the fit ratios: {gmean([row['fit ratio'] for row in rows]):.1f}")
     memory()
+    hungriest_run()

@@ -10,19 +10,12 @@ import nbformat
 import papermill
 from common import best_time
 
+from nbhelpers.recipes import ASSIGNMENT_PATCHES
+
 JOBS, N_NOTEBOOKS = 2, 25
 IMPORTS = "import numpy, pandas, matplotlib.figure, scipy.sparse, sklearn.base, sklearn.metrics"
-# The default report, with or without its two recipes.
-REPORT = """
-import sys
-from pathlib import Path
-from nbhelpers import study
-from nbhelpers.report.batch import build_report
-studies = study.plan_studies(["digits", "faces"], [])
-for each in studies:
-    each.features = [name for name in each.features if {recipes} or "best" not in name]
-build_report(studies, "cv", Path(sys.argv[1]), jobs={jobs})
-"""
+# One list serves both data sets, so the faces get a 13th run, ternary, that the peer is spared.
+WITHOUT_RECIPES = ["--features", "pixels", "ternary", *ASSIGNMENT_PATCHES]
 
 
 def only_import(folder: Path) -> None:
@@ -43,8 +36,10 @@ def only_import(folder: Path) -> None:
 
 
 def report(folder: Path, recipes: bool) -> None:
-    program = REPORT.format(recipes=recipes, jobs=JOBS)
-    subprocess.run([sys.executable, "-c", program, folder / "out"], check=True)
+    options = ["--dataset", "digits", "faces", "--jobs", str(JOBS), "--out", folder / "out"]
+    options += [] if recipes else WITHOUT_RECIPES
+    command = [sys.executable, "-m", "nbhelpers", "report", *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

@@ -169,9 +169,8 @@ class ImageClassifier(MapClassifier):
         if not self.slide:
             return self._in_place(images, ks)
         scores = np.array([self._in_place(moved(images, 0, across), ks) for across in self.slide])
-        return np.take_along_axis(scores, best_view(scores, self.background_)[None, ..., None], 0)[
-            0
-        ]
+        chosen = best_view(scores, self.background_)[None, ..., None]
+        return np.take_along_axis(scores, chosen, axis=0)[0]
 
     def _in_place(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
         parts = (self.features_.transform(images[rows]) for rows in _blocks(images))

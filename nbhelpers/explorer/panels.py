@@ -46,22 +46,13 @@ class Explorer:
         def redraw(_: object) -> None:
             run, (a, b) = self.run, self.matrix.cell
             inside = np.flatnonzero((run.truth == a) & (run.predicted == b))
+            cut = f" (the first {MOST_IMAGES} are shown)" if len(inside) > MOST_IMAGES else ""
             title.value = (
                 f"<b>{one_run.class_name(run, a)} read as {one_run.class_name(run, b)}: "
-                f"{one_run.count(len(inside), 'test image')}</b>"
-                + f" (the first {MOST_IMAGES} are shown)"
-                * (len(inside) > MOST_IMAGES)
+                f"{one_run.count(len(inside), 'test image')}</b>{cut}"
             )
-            rival = (
-                b
-                if a != b
-                else int(
-                    run.confusion_counts()
-                    .iloc[a]
-                    .mask(np.arange(len(run.class_names)) == a)
-                    .argmax()
-                )
-            )
+            others = run.confusion_counts().iloc[a].mask(np.arange(len(run.class_names)) == a)
+            rival = b if a != b else int(others.argmax())
             _paint(maps, plots.odds_maps(run, [(a, rival)]))
             shown = inside[:MOST_IMAGES].tolist()
             _paint(members, plots.chosen_images(run, run.data, shown) if shown else None)

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset
 from ..evaluation import Evaluation
 from ..evidence import Evidence, evidence_map, ink_log_likelihoods, mean_evidence
 from ..results import Result
-from .base import BLUE, GREY, PAGE_INCHES, RED, label, name_ticks, new_figure, text_width, tidy
+from .base import BLUE, GREY, PAGE_INCHES, RED, Picture, label, name_ticks, text_width, tidy
 from .tiles import LETTER_INCHES, Tile, cell_inches, draw_tiles
 
 LOG_ODDS_LIMIT = 3
@@ -133,9 +133,8 @@ def explanation(
     evidence: Evidence, class_names: Sequence[str], fig: Figure | None = None
 ) -> Figure:
     """One image, its evidence map, and the scores of the (at most ten) best classes."""
-    fig = fig or new_figure(None, 6.6, 2.9)
+    fig = fig or Picture((6.6, 2.9))  # a layout engine would draw it twice
     left, right = fig.add_axes((0, 0, 0.6, 1)), fig.add_axes((0.72, 0.17, 0.23, 0.8))
-    fig.set_layout_engine("none")
     scale = _diverging(np.percentile(np.abs(evidence.map), 99))
     tiles = _evidence_tiles(evidence, class_names, scale)
     draw_tiles(tiles, 2, 2.0, left, [(scale, "log-likelihood ratio")])

@@ -247,4 +247,10 @@ def ladder(recipe: Result) -> str:
             f"Without them it scores **{rungs[-2].accuracy:.1%}**, and with them "
             f"**{recipe.accuracy:.1%}**."
         )
+    best = max(range(len(rungs)), key=lambda i: (rungs[i].accuracy, i))
+    if rungs[best] is not recipe:
+        text += (
+            f" Stopping at “{ideas[best]}” would have scored {rungs[best].accuracy:.1%}, but test "
+            "scores do not choose the recipe."
+        )
     return f"{text} {one_run.timing(recipe)}"
