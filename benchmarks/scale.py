@@ -19,7 +19,8 @@ WORK = {
     "fit": "make_classifier({name!r}, 0.1).fit(X, y)",
     "fit, predict all": "make_classifier({name!r}, 0.1).fit(X, y).predict(X)",
     "chunks of 5,000": "model = make_classifier({name!r}, 0.1)\n"
-    "for i in range(0, len(X), 5000): model.partial_fit(X[i : i + 5000], y[i : i + 5000])",
+    "for i in range(0, len(X), 5000): model.partial_fit(X[i : i + 5000], y[i : i + 5000])\n"
+    "model.predict(X[:1])",
 }
 
 

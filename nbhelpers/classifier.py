@@ -67,6 +67,7 @@ class ImageClassifier(MapClassifier):
         images, labels = self._prepared(X), check_labels(y, X)
         self._start(images, labels)
         self._count(images, labels)
+        self.bayes_.table_.settle()
         self.log_prior()  # refuses bad priors now
         truth = self.classes_.searchsorted(labels)
         if self.k == "cv":

@@ -52,15 +52,15 @@ class DenseBand:
 
 
 class SparseBand:
-    """The cells that were seen, sorted, with their counts."""
+    """The cells that were seen, with their counts, in sorted runs that are joined when read."""
 
     def __init__(self, n_features: int, slots: int, n_classes: int) -> None:
         self.slots, self.n_classes = slots, n_classes
-        self.cells = np.empty(0, np.uint32 if n_features * slots * n_classes < 2**32 else np.int64)
-        self.counts = np.empty(0, np.uint32)
+        self.dtype: type = np.uint32 if n_features * slots * n_classes < 2**32 else np.int64
+        self.runs: list[tuple[np.ndarray, np.ndarray]] = []
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
-        cells = codes.T.astype(self.cells.dtype, order="C")
+        cells: np.ndarray = codes.T.astype(self.dtype, order="C")
         cells *= self.n_classes
         cells += classes.astype(cells.dtype)
         cells.sort(axis=1)
@@ -69,26 +69,28 @@ class SparseBand:
         self.merge(cells.take(starts), np.diff(starts, append=cells.size).astype(np.uint32))
 
     def merge(self, cells: np.ndarray, counts: np.ndarray) -> None:
-        cells = cells.astype(self.cells.dtype, copy=False)
-        if len(self.cells):
-            cells = np.concatenate([self.cells, cells])
-            order = cells.argsort(kind="stable")  # linear on two sorted runs
-            cells, counts = cells[order], np.concatenate([self.counts, counts])[order]
-            starts = _run_starts(cells)
-            cells, counts = cells[starts], np.add.reduceat(counts, starts, dtype=np.uint32)
-        self.cells, self.counts = cells, counts
+        self.runs.append((cells.astype(self.dtype, copy=False), counts))
+        # Joining costs the whole table, so it waits until the new runs are as large.
+        if sum(len(cells) for cells, _ in self.runs) >= 2 * len(self.runs[0][0]):
+            self.seen()
 
     def seen(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.cells, self.counts
+        if len(runs := self.runs) > 1:
+            cells, counts = map(np.concatenate, zip(*runs, strict=True))
+            order = cells.argsort(kind="stable")  # this sort makes use of the sorted runs
+            starts = _run_starts(cells := cells[order])
+            self.runs = [(cells[starts], np.add.reduceat(counts[order], starts, dtype=np.uint32))]
+        return self.runs[0]
 
     def at(self, keys: np.ndarray) -> np.ndarray:
-        first = keys.astype(self.cells.dtype) * self.n_classes
-        start = self.cells.searchsorted(first)
-        length = self.cells.searchsorted(first + self.n_classes) - start
+        cells, cell_counts = self.seen()
+        first = keys.astype(cells.dtype) * self.n_classes
+        start = cells.searchsorted(first)
+        length = cells.searchsorted(first + self.n_classes) - start
         rows = np.repeat(np.arange(len(keys)), length)
         found = np.arange(len(rows)) + (start + length - length.cumsum())[rows]
         counts = np.zeros((len(keys), self.n_classes), np.uint32)
-        counts[rows, self.cells[found] - first[rows]] = self.counts[found]
+        counts[rows, cells[found] - first[rows]] = cell_counts[found]
         return counts
 
 
@@ -125,6 +127,11 @@ class CountTable:
         for i, columns in self._columns():
             counts = grid.T[columns].ravel()
             self.bands[i].merge(np.arange(len(counts)), counts)
+
+    def settle(self) -> None:
+        """Do now the joining that would otherwise fall to the first look-up."""
+        for band in [] if self.dense else self.bands:
+            band.seen()
 
     def grown(self, n_values: int, n_classes: int, new_index: np.ndarray) -> "CountTable":
         """The same counts in a larger table, where class c has become new_index[c]."""
