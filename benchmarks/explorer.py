@@ -1,32 +1,34 @@
-"""How long the explorer takes to redraw, measured in Chromium on the default data set.
-
-python benchmarks/explorer.py [FOLDER] also saves a screenshot of each panel there.
-"""
+"""How long the explorer takes to redraw, measured in Chromium on the default data set."""
 
 import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import Page
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from jupyter_lab import draw, explorer_page, set_k
+from jupyter_lab import explorer_page, set_k
 
-CHANGED = "([selector, old]) => document.querySelector(selector).src !== old"
+# The page keeps the time, so that Playwright's own delays do not count.
+STOPWATCH = """selector => {
+  window.took = null;
+  for (const type of ["keydown", "click"])
+    addEventListener(type, event => { window.acted = event.timeStamp }, {capture: true});
+  const stop = () => { window.took = performance.now() - window.acted };
+  document.querySelector(selector).addEventListener("load", stop, {once: true});
+}"""
 
 
 def redraw_seconds(page: Page, picture: str, act: Callable[[int], None]) -> float:
-    """The median time from an action to the picture's new content."""
+    """The median time from a key press or click until the new picture has loaded."""
     times = []
     for i in range(5):
-        old, start = page.locator(picture).get_attribute("src"), time.perf_counter()
-        act(i)
-        page.wait_for_function(CHANGED, arg=[picture, old])
-        times.append(time.perf_counter() - start)
         page.wait_for_timeout(1500)  # the other panels follow
+        page.evaluate(STOPWATCH, picture)
+        act(i)
+        times.append(page.wait_for_function("window.took", polling=200).json_value() / 1000)
     return statistics.median(times)
 
 
@@ -36,10 +38,6 @@ def enter(page: Page, label: str, value: int) -> None:
 
 
 with tempfile.TemporaryDirectory() as scratch, explorer_page(Path(scratch)) as page:
-    draw(page, (60, 50), (190, 45), (110, 215))
-    page.wait_for_timeout(2000)
-    for name in ["tune", "compare", "explain", "draw", "imagine"] if sys.argv[1:] else []:
-        page.locator(f".nbh-{name}").screenshot(path=Path(sys.argv[1], f"explorer-{name}.png"))
     for title, picture, act in [
         ("moving k", ".nbh-rates", lambda i: set_k(page, [1, 0.01, 5, 0.1, 10][i])),
         ("choosing an image", ".nbh-explain img", lambda i: enter(page, "test image", 100 + i)),
