@@ -92,9 +92,9 @@ def test_zips_endings_and_system_files(tmp_path, prefix):
         (["y_train", "y_test"], lambda t: t + "1\n", "images.*lines for the . labels"),
         (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2 holds nothing"),
         (["y_test"], lambda t: "seven\n" + t, "line 1 holds 'seven'"),
-        (["y_test"], lambda t: "", "testlabels: line 1 holds nothing"),
+        (["y_test"], lambda t: "", "testlabels: the file is empty"),
         (["y_test"], lambda t: "9" + t, "test class 9. has no training images"),
-        (["x_test"], lambda t: "", "testimages"),
+        (["x_test"], lambda t: "", "testimages: the file is empty"),
         (["x_test"], lambda t: " " * 28 + "#" + t[28:], "line 1 has ink in column 29"),
     ],
 )

@@ -130,7 +130,10 @@ def _common_shape(train: Sheet, test: Sheet) -> Shape:
 
 def _read_text(file: File, most: int = -1) -> str:
     with file.open() as stream:
-        return io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace").read(most)
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace").read(most)
+    if not text:
+        raise InputError(f"{file}: the file is empty.")
+    return text
 
 
 def _read_labels(file: File) -> np.ndarray:

@@ -19,7 +19,8 @@ from ..data.cache import cache_folder
 from ..errors import NotebookFailed
 
 T = TypeVar("T")
-KERNEL_FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=ERROR"]
+# jupyter_client interrupts a kernel before it stops it, which the kernel may log as an error.
+KERNEL_FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=CRITICAL"]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
