@@ -92,6 +92,7 @@ class ImageClassifier(MapClassifier):
         images, labels = self._prepared(X), check_labels(y, X)
         if not hasattr(self, "bayes_"):
             self._start(images, labels)
+        self.k_ = self.bayes_.k = check_k(self.k)
         self._count(images, labels, classes)
         return self
 
@@ -140,6 +141,8 @@ class ImageClassifier(MapClassifier):
         return images
 
     def _start(self, images: np.ndarray, labels: np.ndarray) -> None:
+        if not isinstance(self.features, FeatureSet):
+            raise InputError("features must be a FeatureSet. For a name, use make_classifier.")
         self.k_ = 1.0 if self.k == "cv" else check_k(self.k)
         self.features_ = clone(self.features).fit(images, labels)
         self.bayes_ = NaiveBayes(self.k_, self.features_.n_values)

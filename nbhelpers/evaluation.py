@@ -13,6 +13,8 @@ from sklearn.base import clone
 
 from .classifier import ImageClassifier
 from .data.dataset import Dataset
+from .data.load import Source, load_dataset
+from .errors import InputError
 from .features import FeatureSet
 from .recipes import LADDERS, make_classifier
 from .results import Result
@@ -44,17 +46,19 @@ class Evaluation(Result):
 
     def prototypes(self, by: str = "posterior") -> pd.DataFrame:
         """The indices of each class's highest and lowest test image, by "posterior" or "joint"."""
+        if by not in ("posterior", "joint"):
+            raise InputError(f'by must be "posterior" or "joint"; got {by!r}.')
         joint = self.scores[np.arange(len(self.truth)), self.truth]
-        rank = pd.Series({"posterior": self.log_odds(), "joint": joint}[by]).groupby(self.truth)
+        rank = pd.Series(joint if by == "joint" else self.log_odds()).groupby(self.truth)
         table = pd.DataFrame({"highest": rank.idxmax(), "lowest": rank.idxmin()})
         return table.rename(index=dict(enumerate(self.class_names)))
 
 
 def evaluate(
-    data: Dataset, features: str | FeatureSet = "pixels", k: float | str = "cv", **options: Any
+    data: Source, features: str | FeatureSet = "pixels", k: float | str = "cv", **options: Any
 ) -> Evaluation:
     """Fit make_classifier(features, k, **options), and score it. Times leave out any search."""
-    model = make_classifier(features, k, **options)
+    data, model = load_dataset(data), make_classifier(features, k, **options)
     train_seconds = stopwatch(lambda: model.fit(data.train.images, data.train.labels))
     if model.cv_accuracy_ or model.calibrate:
         train_seconds = stopwatch(_refit(model, data))

@@ -106,3 +106,29 @@ def test_copied_notebooks_never_replace_the_user_s(tmp_path):
     editable_notebooks(tmp_path)
     assert (tmp_path / "explore.ipynb").read_text() == "mine"
     assert (tmp_path / "report.ipynb").exists()
+
+
+def test_a_section_that_does_not_apply_takes_none_of_the_user_s_cells(tmp_path):
+    cells = [
+        new_markdown_cell("## Unused", metadata={"tags": ["optional"]}),
+        new_markdown_cell("Before."),
+        new_code_cell("from nbhelpers.story import needs\nif not needs([]):\n    print('Within.')"),
+        new_markdown_cell("After."),
+    ]
+    assert main(["export", save(tmp_path, *cells), "--execute"]) == 0
+    assert page(tmp_path / "my.notes.html").main.text.split() == ["Before.", "Within.", "After."]
+
+
+def test_ordinary_markdown_reaches_the_pdf(tmp_path):
+    for name in "my pic.png", "图.png", "old.bmp":
+        Image.new("L", (9, len(name) + 9), len(name)).save(tmp_path / name)
+    prose = (
+        '<p class="byline">A-B =C</p>\n\nSee *report*.pdf, **f**(x) and *this*; too.\n\n'
+        f"![a](my%20pic.png) ![b](图.png) ![c](old.bmp)\n\n    {'x' * 150}END"
+    )
+    assert main(["export", save(tmp_path, new_markdown_cell(prose))]) == 0
+    pdf = PdfReader(tmp_path / "my.notes.pdf")
+    assert pdf.metadata.author == "A-B =C"
+    assert len(pdf.pages[0].images) == 3
+    assert "See report.pdf, f(x) and this; too." in pdf_text(tmp_path / "my.notes.pdf")
+    assert max(line.count("x") for line in pdf.pages[0].extract_text().splitlines()) < 100

@@ -72,6 +72,8 @@ def test_a_truncated_idx_file_is_named(tmp_path, zipped, keep):
         ({"x_test": GREY["x_test"] * np.nan}, "found nan"),
         ({"x_test": GREY["x_test"] - 1.0}, "found -1"),
         ({"y_test": GREY["y_test"] + 0.5}, "whole number or a name"),
+        ({"y_test": GREY["y_test"] * np.nan}, "label at index 0 is missing"),
+        ({"x_test": ~GREY["x_test"]}, "x_test.* has a light background, but .*x_train"),
         ({"y_train": 0 * GREY["y_train"]}, "needs 2 to"),
         (changed(lambda x: x // 16), "--thresholds"),
     ],
@@ -90,9 +92,19 @@ def test_nothing_is_unpickled(tmp_path):
 
 
 def test_class_names_survive_the_cache():
-    data = load_dataset(GREY, class_names=["一", "b", "c"])
+    data = load_dataset(GREY, class_names=np.array(["一", "b", "c"]))
     again = load_dataset(cache.store(data))
     assert_holds(again, LEVELS)
     assert again.class_names == ["一", "b", "c"]
     with pytest.raises(InputError, match="3 classes need as many"):
         load_dataset(GREY, class_names=["a", "b"])
+
+
+def test_idx_files_that_a_browser_unpacked_but_did_not_rename(tmp_path):
+    for file in list(write_idx(tmp_path, GREY).iterdir()):
+        file.rename(f"{file}.gz")
+    assert_holds(load_dataset(tmp_path), LEVELS)
+
+
+def test_tinted_paper_is_not_ink():
+    assert_holds(load_dataset(changed(lambda x: (~x * 0.88).astype(np.uint8))), LEVELS)

@@ -19,6 +19,7 @@ LOOKS = {
     "black on transparent": lambda ink: with_alpha(0, ink).convert("RGBA"),
     "white on transparent": lambda ink: with_alpha(255, ink),
     "opaque dark on transparent": lambda ink: with_alpha(~ink * (ink > 0), 255 * (ink > 0)),
+    "on tinted paper": lambda ink: Image.fromarray((~ink * 0.88).astype(np.uint8)),
     "palette": lambda ink: Image.fromarray(ink).convert("P"),
     "16 bits": lambda ink: Image.fromarray(ink.astype(np.uint16) * 257),
 }
@@ -89,3 +90,8 @@ def test_a_picture_outside_the_classes_is_named(tmp_path):
     (write(tmp_path) / "test/1/test02.png").rename(tmp_path / "test/loose.png")
     with pytest.raises(InputError, match=r"loose\.png: out of place"):
         load_dataset(tmp_path)
+
+
+def test_train_and_test_are_not_taken_for_classes(tmp_path):
+    with pytest.raises(InputError, match="train/CLASS/"):
+        load_dataset(write(tmp_path, names=["", "", ""]))

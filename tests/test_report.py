@@ -59,7 +59,7 @@ def test_every_figure_is_in_both_exports(report):
     out, _ = report
     figures = page(out / "report.html").select("figure")
     names = [figure["id"][3:] for figure in figures]
-    assert {*PER_RUN, "prototypes-by-joint", "evidence", "patches", "size-bias", "times"} <= set(
+    assert {*PER_RUN, "prototypes-by-joint", "evidence", "patches", "large-k", "times"} <= set(
         names
     )
     assert all(len(figure.img["alt"]) > 20 for figure in figures)

@@ -17,6 +17,8 @@ from nbhelpers import (
 )
 from nbhelpers.evidence import ink_log_likelihoods
 from nbhelpers.results import Result, mcnemar, wilson_interval
+from nbhelpers.story import many_runs, one_run
+from nbhelpers.study import Study
 
 
 @pytest.fixture
@@ -127,3 +129,13 @@ def test_checkerboards_and_vetoes():
     )
     assert trends.checkerboards(data) == pytest.approx((2 / 3, 2 * (2 / 16) / 3))
     assert lessons.vetoes(data, ["pixels"]).loc["pixels"].tolist() == [0.5, 0]
+
+
+def test_ties_are_called_ties(from_counts, toy):
+    assert "highest for “a” and “c” (100.0%)" in one_run.rates(
+        from_counts([[2, 0, 0], [1, 1, 0], [0, 0, 2]])
+    )
+    names = ["overlap-3x3", "overlap-2x2"]
+    runs = [replace(evaluate(toy, name, 1), cv_curve={1: 0.9}) for name in names]
+    text = many_runs.findings([Study(toy, names, runs)])
+    assert "2 tie for best; the smallest is overlapping 2×2" in text

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.lib import format as npy
 
 from ..errors import InputError
@@ -86,14 +87,28 @@ def to_splits(
         levels, notes = [x.astype(np.uint8) for x in images], []
     else:
         grey = [_bytes(x, scale) for x in images]
-        inverted = (border(grey[0]) > 127).mean() >= 0.9
-        levels = [to_levels(~x if inverted else x, cuts) for x in grey]
+        light = [(border(x) > 127).mean() for x in grey]
+        if abs(light[0] - light[1]) >= 0.8:
+            on_light, on_dark = names if light[0] > light[1] else names[::-1]
+            raise InputError(f"{on_light} has a light background, but {on_dark} a dark one.")
+        inverted = light[0] >= 0.9
+        levels = [to_levels(clear_ground(~x) if inverted else x, cuts) for x in grey]
         notes = ["The ink is dark on a light ground, so grey values were inverted."] * int(inverted)
     return Split(levels[0], labels[0]), Split(levels[1], labels[1]), notes
 
 
 def to_levels(grey: np.ndarray, cuts: Thresholds) -> np.ndarray:
     return (grey >= cuts[0]).view(np.uint8) + (grey >= cuts[1])
+
+
+def clear_ground(ink: np.ndarray) -> np.ndarray:
+    """Rescale, in place, images with an evenly tinted border, so that the tint is not ink."""
+    rims = border(ink).astype(np.int16)
+    ground = np.median(rims, axis=1).astype(np.int16)
+    even = (abs(rims - ground[:, None]) <= 24).mean(axis=1) >= 0.9
+    for i in np.flatnonzero(even & (ground >= 8) & (ground < 128)):
+        ink[i] = np.rint((ink[i] - ground[i]).clip(0) * (255 / (255 - ground[i])))
+    return ink
 
 
 def border(images: np.ndarray) -> np.ndarray:
@@ -137,6 +152,8 @@ def _images(x: np.ndarray, where: str, shape: Shape | None) -> np.ndarray:
 
 def _labels(y: np.ndarray, where: str) -> np.ndarray:
     y = y[:, 0] if y.ndim == 2 and y.shape[1] == 1 else y
+    if len(missing := np.flatnonzero(pd.isna(y))):
+        raise InputError(f"{where}: the label at index {missing[0]} is missing.")
     y = np.array(y.tolist()) if y.dtype == object else y
     whole = y.dtype.kind in "bui" or (y.dtype.kind == "f" and np.isin(np.modf(y)[0], 0).all())
     if y.ndim != 1 or not ((whole and np.isfinite(y).all()) or y.dtype.kind in "US"):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,7 @@ class Sheet:
         ink_width = max(len(line.rstrip()) for line in lines)
         width = len(lines[0])
         if not width or set(map(len, lines[:inked])) != {width}:
+            _refuse_lone_short_line(file, lines[:inked])
             return cls(file, label_file, labels, lines, ink_width, None, inked, len(lines))
         rows = next((i for i in range(inked, len(lines)) if len(lines[i]) != width), len(lines))
         return cls(file, label_file, labels, lines, ink_width, width, rows, rows)
@@ -109,11 +111,13 @@ def _common_shape(train: Sheet, test: Sheet) -> Shape:
     first, second = train.shape(), test.shape()
     if first and second and first != second:
         for shape, other in (first, test), (second, train):
-            if other.width == shape[1] and other.most % shape[0] == 0:
-                other.cut(shape)  # whole images of the same size: it is the labels that differ
+            if shape in KNOWN_SHAPES and other.width == shape[1] and other.most % shape[0] == 0:
+                other.cut(shape)  # whole images of the course's size: it is the counts that differ
         raise InputError(
             f"Training and test images differ in size: {train.file} has {train.counts()}, so "
             f"{first[0]}×{first[1]}; {test.file} has {test.counts()}, so {second[0]}×{second[1]}."
+            + " Or one of them has more or fewer labels than images."
+            * (first[1] == second[1])
         )
     if found := first or second:
         return found
@@ -126,6 +130,16 @@ def _common_shape(train: Sheet, test: Sheet) -> Shape:
         f"{train.file}: its lines differ in length, so the images' size cannot be told "
         f"({train.counts()}). Give it with --shape ROWSxCOLUMNS."
     )
+
+
+def _refuse_lone_short_line(file: File, lines: list[str]) -> None:
+    """An editor strips all trailing spaces or none, so such a line has lost other characters."""
+    [(width, regular)] = Counter(map(len, lines)).most_common(1)
+    for number, line in enumerate(lines if regular >= 0.98 * len(lines) else [], 1):
+        if len(line) < width and line.endswith(" ") and line.strip():
+            raise InputError(
+                f"{file}: line {number:,} has {len(line)} characters, and the others {width}."
+            )
 
 
 def _read_text(file: File, most: int = -1) -> str:

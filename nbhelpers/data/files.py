@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ..errors import InputError
 from .dataset import MAX_IMAGES, check_bytes
@@ -30,7 +30,7 @@ class File:
     source: Path
     parts: tuple[str, ...]
     size: int
-    opener: Callable[[], IO[Any]]
+    opener: Callable[[], Any]
 
     def __str__(self) -> str:
         return str(self.source.joinpath(*self.parts))
@@ -44,7 +44,8 @@ class File:
         """A stream of the unpacked bytes. An error while it is read comes to name this file."""
         check_bytes(str(self), self.size)
         with _naming(str(self)), self.opener() as stream:
-            yield gzip.GzipFile(fileobj=stream) if self.name.endswith(".gz") else stream
+            # A browser may unpack a download and leave its name, so the name does not tell.
+            yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
 
 
 @contextmanager

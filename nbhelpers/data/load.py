@@ -63,7 +63,7 @@ def load_dataset(
         dataset = _from_path(_existing(source), shape, thresholds, seed)
         if course_name := builtin.DIGESTS.get(dataset.digest()):
             dataset = _as_course(dataset, course_name)
-    return replace(dataset, names=tuple(map(str, class_names))) if class_names else dataset
+    return dataset if class_names is None else replace(dataset, names=tuple(map(str, class_names)))
 
 
 def _existing(source: Any) -> Path:

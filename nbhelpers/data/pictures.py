@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..errors import InputError
-from .arrays import Thresholds, border, to_levels
+from .arrays import Thresholds, border, clear_ground, to_levels
 from .dataset import Shape, Split, check_bytes, check_size, split_by_seed
 from .files import File
 
@@ -42,8 +42,9 @@ def _arrange(pictures: list[File]) -> tuple[list[File], list[str], np.ndarray]:
     if divided := "train" in split and any(len(file.parts) > depth + 2 for file in pictures):
         pictures = [file for file, name in zip(pictures, split, strict=True) if name]
         depth += 1
+    classless = not divided and {"train", "test"} <= set(split)
     for file in pictures:
-        if len(file.parts) != depth + 2:
+        if classless or len(file.parts) != depth + 2:
             raise InputError(
                 f"{file}: out of place. Pictures belong in CLASS/ folders, or in train/CLASS/ and "
                 "test/CLASS/."
@@ -90,6 +91,7 @@ def _read(file: File, count: int, shape: Shape | None) -> tuple[np.ndarray, floa
         darkness = both[1].sum() / max(both.sum(), 1)
     else:
         darkness = (border(grey) > 127).mean()
+    both = clear_ground(both)
     if shape:
         fitted = [ImageOps.pad(Image.fromarray(x), shape[::-1], Image.Resampling.BOX) for x in both]
         both = np.stack([np.asarray(x) for x in fitted])

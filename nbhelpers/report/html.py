@@ -3,9 +3,11 @@
 import base64
 import html
 import re
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pypandoc
 from bs4 import BeautifulSoup, Tag
@@ -27,11 +29,13 @@ FORMATS = [
     "image/jpeg",
     "text/plain",
 ]
-HEADINGS = ["h1", "h2", "h3", "h4"]
 
 
 class _Renderer(IPythonRenderer):
     """Markdown with its maths as MathML, which browsers draw without a script."""
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return super().image(text, url if url.startswith("data:") else unquote(url), title)
 
     def inline_math(self, body: str) -> str:
         return _mathml(f"${body.strip()}$")
@@ -58,6 +62,7 @@ class _Exporter(HTMLExporter):
 
 def to_body(notebook: NotebookNode, folder: Path) -> BeautifulSoup:
     """What the reader sees, shared by the HTML and the PDF. `folder` holds linked pictures."""
+    _leave_out_optional(notebook.cells)
     config = Config({"NbConvertBase": {"display_data_priority": FORMATS}})
     exporter = _Exporter(config, raw_template=(TEMPLATES / "cells.html.j2").read_text("utf-8"))
     text, _ = exporter.from_notebook_node(notebook, {"metadata": {"path": str(folder)}})
@@ -65,8 +70,8 @@ def to_body(notebook: NotebookNode, folder: Path) -> BeautifulSoup:
     for tag in body.select("script, iframe, link"):
         tag.decompose()
     for picture in body.select('img:not([src^="data:"])'):
+        print(f"Not included, as it is no file here: {picture.get('src')}", file=sys.stderr)
         picture.replace_with(f"[picture not included: {picture.get('alt') or 'no description'}]")
-    _leave_out_sections(body)
     _number_captions(body)
     _add_contents(body)
     return body
@@ -102,17 +107,19 @@ def _mathml(tex: str) -> str:
     return paragraph.strip().removeprefix("<p>").removesuffix("</p>")
 
 
-def _leave_out_sections(body: BeautifulSoup) -> None:
-    while marker := body.select_one("p.leave-out"):
-        doomed: list[Tag] = [marker]
-        if heading := marker.find_previous_sibling(HEADINGS):
-            doomed = [heading]
-            for tag in heading.find_next_siblings():
-                if tag.name in HEADINGS and tag.name <= heading.name:
-                    break
-                doomed.append(tag)
-        for tag in doomed:
-            tag.decompose()
+def _leave_out_optional(cells: list[NotebookNode]) -> None:
+    """Where story.needs found nothing to show, drop its notice and the tagged prose above it."""
+    prose: list[NotebookNode] = []
+    for cell in list(cells):
+        if cell.cell_type != "code":
+            prose.append(cell)
+            continue
+        notices = [output for output in cell.outputs if output.get("metadata", {}).get("leave_out")]
+        cell.outputs = [output for output in cell.outputs if output not in notices]
+        optional = [above for above in prose if "optional" in above.metadata.get("tags", [])]
+        if notices and optional:
+            cells.remove(optional[-1])
+        prose = []
 
 
 def _number_captions(body: BeautifulSoup) -> None:

@@ -1,6 +1,7 @@
 """The HTML body as a PDF, through pandoc and Typst, which both come from PyPI."""
 
 import copy
+import io
 import mimetypes
 import re
 import sys
@@ -11,6 +12,7 @@ import pypandoc
 import typst
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString
+from PIL import Image
 
 from ..errors import InputError
 from ..fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
@@ -18,15 +20,16 @@ from .html import TEMPLATES, picture_bytes
 
 PAGE_PIXELS = 750
 CONTENTS = "NBHELPERSCONTENTS"
-# pandoc lets these through, and Typst would make dashes, ellipses or lists of them. They cross
-# pandoc as private-use characters, and are then escaped.
-LIVE_IN_TYPST = re.compile(r"-|\.(?=\.)|(?<=\d)\.(?=\s|$)|^[+=/]")
+# pandoc lets these through, and Typst would make dashes, ellipses, lists or code of them. They
+# cross pandoc as private-use characters, and are then escaped.
+LIVE_IN_TYPST = re.compile(r"-|\.(?=\.)|(?<=\d)\.(?=\s|$)|^[+=/.(;]")
 STAND_INS = 0xF0000
 
 
 def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
     body = copy.copy(shared_body)
     byline = body.select_one(".byline")
+    inputs = {"title": title, "author": byline.get_text() if byline else ""}
     if body.nav:
         body.nav.replace_with(body.new_tag("p", string=CONTENTS))
     _copy_cell_colours(body)
@@ -35,14 +38,17 @@ def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         for i, picture in enumerate(body.select("img")):
             ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
-            Path(scratch, f"{i}{ending}").write_bytes(picture_bytes(picture))
+            if ending in (".bmp", ".tif", ".tiff"):  # Typst reads neither
+                ending = ".png"
+                Image.open(io.BytesIO(picture_bytes(picture))).save(Path(scratch, f"{i}.png"))
+            else:
+                Path(scratch, f"{i}{ending}").write_bytes(picture_bytes(picture))
             width = str(picture.get("width", ""))
             picture.attrs = {"src": f"{i}{ending}", "alt": str(picture.get("alt", ""))}
             if width.isdigit():
                 picture["width"] = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
         source = Path(scratch, "page.typ")
         source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + _typst(body), "utf-8")
-        inputs = {"title": title, "author": byline.get_text() if byline else ""}
         try:
             return typst.compile(str(source), font_paths=[str(BUNDLED)], sys_inputs=inputs)
         except typst.TypstError as error:
@@ -61,7 +67,7 @@ def _typst(body: BeautifulSoup) -> str:
             string.replace_with(text)
     options = ["--wrap=none", "--sandbox"]
     text = pypandoc.convert_text(str(body), "typst-smart", "html", options, verify_format=False)
-    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in "-.+=/"})
+    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in "-.+=/(;"})
     return re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
 
 

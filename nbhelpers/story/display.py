@@ -39,9 +39,10 @@ def show(thing: Any, caption: str, name: str = "figure") -> None:
 
 
 def needs(condition: object) -> bool:
-    """Whether the current section applies. If it does not, the exports leave it out."""
+    """Whether the current section applies. If not, exports drop its cell tagged "optional"."""
     if not condition:
-        display(HTML('<p class="leave-out"><i>This section does not apply to these runs.</i></p>'))
+        notice = "*This section does not apply, so the exports leave out its opening cell.*"
+        display(Markdown(notice), metadata={"leave_out": True})
     return bool(condition)
 
 

@@ -16,10 +16,16 @@ from .one_run import class_name, count, data_used, duration, share, span
 SIGNIFICANT = 0.05
 
 
-def favourite(runs: Sequence[Result]) -> Result:
-    """The best by cross-validation or, where k was given, the one with the highest test score."""
+def leaders(runs: Sequence[Result]) -> list[Result]:
+    """The best by cross-validation or, where k was given, by test score. Simpler ones first."""
     searched = all(run.cv_curve for run in runs)
-    return max(runs, key=lambda run: run.cv_curve[run.k] if searched else run.accuracy)
+    scores = [run.cv_curve[run.k] if searched else run.accuracy for run in runs]
+    tied = [run for run, score in zip(runs, scores, strict=True) if score == max(scores)]
+    return sorted(tied, key=lambda run: (run.n_values, run.n_features))
+
+
+def favourite(runs: Sequence[Result]) -> Result:
+    return leaders(runs)[0]
 
 
 def findings(studies: Sequence[Study]) -> str:
@@ -36,18 +42,20 @@ def _findings(study: Study) -> list[str]:
         line = f"Single pixels classify **{pixels.accuracy:.1%}** of the test images correctly."
         if len(pixels.class_names) > 2 and (pairs := pixels.confused_pairs()):
             true, predicted = (class_name(pixels, c) for c in pairs[0])
-            line += f" The highest confusion rate is that of {true} read as {predicted}."
+            line += f" No confusion has a higher rate than {true} read as {predicted}."
         if ternary := study.get("ternary"):
             line += f" Telling grey from black gives {ternary.accuracy:.1%}."
         lines.append(line)
     if patches:
-        best, scores = favourite(patches), [run.accuracy for run in patches]
+        (best, *tied), scores = leaders(patches), [run.accuracy for run in patches]
         line = f"Patches ({best.title}) reach **{best.accuracy:.1%}**."
         if len(patches) > 1:
+            judge = "By cross-validation" if best.cv_curve else "On the test set"
+            verdict = f"{len(tied) + 1} tie for best; the smallest" if tied else "the best"
             line = (
-                f"The {len(patches)} sets of patches score {span(scores, '.1%')}. "
-                f"{'Cross-validation favours' if best.cv_curve else 'The highest is'} "
-                f"{best.title}, which reaches **{best.accuracy:.1%}** at k = {decimal(best.k)}."
+                f"The {len(patches)} sets of patches score {span(scores, '.1%')}. {judge}, "
+                f"{verdict} is {best.title}, which reaches **{best.accuracy:.1%}** at "
+                f"k = {decimal(best.k)}."
             )
         lines.append(line)
     told = [*study.assigned, study.get("ternary") if pixels else None]

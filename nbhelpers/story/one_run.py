@@ -12,7 +12,7 @@ from ..evidence import Evidence, evidence_map, ink_log_likelihoods
 from ..plots.images import LOG_ODDS_LIMIT, pairs_to_show
 from ..recipes import LADDERS
 from ..results import Result
-from ..search import K_GRID
+from ..search import K_GRID, make_folds
 from ..text import decimal, escape, listing
 
 
@@ -64,6 +64,17 @@ def accuracy(run: Result) -> str:
     )
 
 
+def search(run: Evaluation) -> str:
+    if not run.cv_curve:
+        return ""
+    return (
+        "Test labels must not steer a decision, so k comes from stratified "
+        f"{len(make_folds(run.data.train.labels, seed=0))}-fold cross-validation on the training "
+        f"images, over {len(K_GRID)} values from {decimal(K_GRID[0])} to {decimal(K_GRID[-1])}; a "
+        "tie goes to the larger. Each feature set gets its own k."
+    )
+
+
 def smoothing(run: Result) -> str:
     spread = f"Over all values of k, test accuracy is {span(run.test_curve.values(), '.1%')}."
     if not (k := run.k_in_range):
@@ -87,12 +98,16 @@ def smoothing(run: Result) -> str:
 
 def rates(run: Result) -> str:
     rate = run.rates().to_numpy()
-    best, worst = int(np.nanargmax(rate)), int(np.nanargmin(rate))
+    best, worst = np.nanmax(rate), np.nanmin(rate)
+
+    def holders(value: float) -> str:
+        names = [class_name(run, c) for c in np.flatnonzero(rate == value).tolist()]
+        return f"{listing(names) if len(names) < 4 else f'{len(names)} classes'} ({value:.1%})"
+
     text = (
-        f"The easiest class is {class_name(run, best)} ({rate[best]:.1%}) and the hardest is "
-        f"{class_name(run, worst)} ({rate[worst]:.1%})."
-        if rate[best] > rate[worst]
-        else f"Every class that was tested has the same rate, {rate[best]:.1%}."
+        f"The rate is highest for {holders(best)} and lowest for {holders(worst)}."
+        if best > worst
+        else f"Every class that was tested has the same rate, {best:.1%}."
     )
     if absent := [class_name(run, c) for c in np.flatnonzero(np.isnan(rate)).tolist()]:
         text += f" There is no test image, and so no rate, for {listing(absent)}."
@@ -123,7 +138,8 @@ def prototypes(run: Evaluation) -> str:
     return (
         "The least prototypical image is misclassified in "
         f"{share(wrong.sum(), len(wrong), 'class')}. The winning posterior rounds to exactly 1 for "
-        f"{share(saturated, len(run.truth), 'test image')}; log odds keep such images apart."
+        f"{share(saturated, len(run.truth), 'test image')}"
+        + ("; log odds keep such images apart." if saturated > 1 else ".")
     )
 
 
@@ -142,6 +158,7 @@ def odds(run: Evaluation) -> str:
     a, b = pairs_to_show(run)[0]
     train = run.data.train
     maps = ink_log_likelihoods(train.images, train.labels, run.k)
+    inked = {c: (train.images[train.labels == run.data.classes[c]] > 0).mean(0) for c in (a, b)}
     lead = (
         "" if len(run.mistakes) else "No pair is confused, so the maps show the first two classes. "
     )
@@ -149,7 +166,7 @@ def odds(run: Evaluation) -> str:
     places = [np.unravel_index(w.argmax(), w.shape) for w in weight]
     spots = [
         f"for {class_name(run, c)} at row {at[0] + 1}, column {at[1] + 1} (inked in "
-        f"{np.exp(maps[c][at]):.0%} of its images, against {np.exp(maps[d][at]):.0%})"
+        f"{inked[c][at]:.0%} of its images, against {inked[d][at]:.0%})"
         for (c, d), at in zip([(a, b), (b, a)], places, strict=True)
     ]
     text = (
@@ -159,7 +176,7 @@ def odds(run: Evaluation) -> str:
     odds = np.abs(maps[a] - maps[b])
     if odds.max() <= LOG_ODDS_LIMIT:
         return text
-    rare = np.exp(np.maximum(maps[a], maps[b]))[odds > LOG_ODDS_LIMIT] < 0.1
+    rare = np.maximum(inked[a], inked[b])[odds > LOG_ODDS_LIMIT] < 0.1
     return (
         f"{text} The colours stop at ±{LOG_ODDS_LIMIT}, though log odds reach {odds.max():.1f}: "
         f"for {share(rare.sum(), len(rare), 'clipped pixel')}, neither class has ink there in a "

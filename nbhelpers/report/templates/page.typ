@@ -6,6 +6,10 @@
 #set list(indent: 0.6em, spacing: 0.7em)
 #set smartquote(enabled: false)
 #show link: set text(accent)
+#show raw: it => {
+  show regex("\\S{60,}"): word => word.text.clusters().join(sym.zws)  // or it runs off the page
+  it
+}
 
 #show heading: set text(accent, hyphenate: false)
 #show heading: set par(justify: false)
