@@ -21,7 +21,8 @@ ON_AXES = {
     "examples": lambda run, **where: plots.examples(run.data, **where),
     "accuracy_chart": lambda run, **where: plots.accuracy_chart([run], **where),
 }
-pytestmark = pytest.mark.filterwarnings("error")
+# Event loops that papermill left in earlier tests may be collected during these.
+pytestmark = pytest.mark.filterwarnings("error", "default::ResourceWarning")
 
 
 @pytest.fixture(scope="module")
