@@ -118,6 +118,7 @@ def test_users_text_stays_text_on_awkward_data(tmp_path):
         AUTHOR,
     )
     assert not html.select("b, i, script")
+    assert html.select_one("figure[id$=size-bias]")
     for text in html.text, pdf:
         assert all(words in text for words in [TITLE, AUTHOR, NAMES[0], NAMES[2], "100.0%"])
         assert "makes no mistake" in text

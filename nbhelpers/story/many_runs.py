@@ -42,7 +42,8 @@ def _findings(study: Study) -> list[str]:
         line = f"Single pixels classify **{pixels.accuracy:.1%}** of the test images correctly."
         if len(pixels.class_names) > 2 and (pairs := pixels.confused_pairs()):
             true, predicted = (class_name(pixels, c) for c in pairs[0])
-            line += f" No confusion has a higher rate than {true} read as {predicted}."
+            rate = pixels.confusion().iloc[pairs[0]]
+            line += f" Confusion peaks at {rate:.1f}%, with {true} read as {predicted}."
         if ternary := study.get("ternary"):
             line += f" Telling grey from black gives {ternary.accuracy:.1%}."
         lines.append(line)

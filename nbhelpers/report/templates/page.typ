@@ -1,6 +1,6 @@
 #let accent = rgb("#14405c")
 #set document(title: sys.inputs.title, author: sys.inputs.author)
-#set page(paper: "a4", margin: (x: 2.2cm, top: 2cm, bottom: 2.2cm), numbering: "1")
+#set page(paper: "a4", margin: (x: 2.2cm, top: 1.8cm, bottom: 2cm), numbering: "1")
 #set text(size: 11pt, font: ("Libertinus Serif", "DejaVu Sans", "Noto Serif CJK SC"))
 #set par(justify: true, spacing: 1.05em, leading: 0.6em)
 #set list(indent: 0.6em, spacing: 0.7em)
