@@ -76,7 +76,7 @@ class ImageClassifier(MapClassifier):
             self.cv_accuracy_ = dict(
                 zip(K_GRID, np.divide(correct, len(truth)).tolist(), strict=True)
             )
-            self.k_ = self.bayes_.k = best_k(self.cv_accuracy_)
+            self.bayes_.k = best_k(self.cv_accuracy_)
         if self.calibrate:
             rows, scores = zip(*self._out_of_fold(images, labels, [self.k_]), strict=True)
             self.temperature_ = fit_temperature(np.hstack(scores)[0], truth[np.hstack(rows)])
@@ -92,7 +92,7 @@ class ImageClassifier(MapClassifier):
         images, labels = self._prepared(X), check_labels(y, X)
         if not hasattr(self, "bayes_"):
             self._start(images, labels)
-        self.k_ = self.bayes_.k = check_k(self.k)
+        self.bayes_.k = check_k(self.k)
         self._count(images, labels, classes)
         return self
 
@@ -101,9 +101,8 @@ class ImageClassifier(MapClassifier):
         images = self._prepared(X)
         if not self.slide:
             return images
-        views = [moved(images, 0, across) for across in self.slide]
-        scores = np.array([self._in_place(view, [self.k_])[0] for view in views])
-        return np.array(views)[best_view(scores, self.background_), np.arange(len(images))]
+        [chosen] = best_view(self._by_view(images, [self.k_]), self.background_)
+        return np.array(list(self._views(images)))[chosen, np.arange(len(images))]
 
     def log_prior(self) -> np.ndarray:
         return log_priors(self.priors, self.classes_, self.class_count_)
@@ -126,6 +125,10 @@ class ImageClassifier(MapClassifier):
         return log_softmax(self.predict_joint_log_proba(X) / self.temperature_, axis=1)
 
     @property
+    def k_(self) -> float:
+        return self.bayes_.k
+
+    @property
     def only_counts(self) -> bool:
         """Whether each training image adds its own counts, whatever the other images are."""
         learns = type(self.features).fit is not FeatureSet.fit
@@ -143,9 +146,9 @@ class ImageClassifier(MapClassifier):
     def _start(self, images: np.ndarray, labels: np.ndarray) -> None:
         if not isinstance(self.features, FeatureSet):
             raise InputError("features must be a FeatureSet. For a name, use make_classifier.")
-        self.k_ = 1.0 if self.k == "cv" else check_k(self.k)
+        k = 1.0 if self.k == "cv" else check_k(self.k)
         self.features_ = clone(self.features).fit(images, labels)
-        self.bayes_ = NaiveBayes(self.k_, self.features_.n_values)
+        self.bayes_ = NaiveBayes(k, self.features_.n_values)
         self.cv_accuracy_ = {}
         self.temperature_ = 1.0
 
@@ -172,9 +175,15 @@ class ImageClassifier(MapClassifier):
         """Σ log P(F | c) of each image's best view: (len(ks), n, n_classes)."""
         if not self.slide:
             return self._in_place(images, ks)
-        scores = np.array([self._in_place(moved(images, 0, across), ks) for across in self.slide])
+        scores = self._by_view(images, ks)
         chosen = best_view(scores, self.background_)[None, ..., None]
         return np.take_along_axis(scores, chosen, axis=0)[0]
+
+    def _views(self, images: np.ndarray) -> Iterator[np.ndarray]:
+        return (moved(images, 0, across) for across in self.slide)
+
+    def _by_view(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
+        return np.array([self._in_place(view, ks) for view in self._views(images)])
 
     def _in_place(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
         parts = (self.features_.transform(images[rows]) for rows in _blocks(images))

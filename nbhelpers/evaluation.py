@@ -33,7 +33,7 @@ class Evaluation(Result):
         """The same counts, smoothed by another k."""
         model = copy(self.model)
         model.bayes_ = copy(model.bayes_)
-        model.k = model.k_ = model.bayes_.k = k
+        model.k = model.bayes_.k = k
         scores = model.predict_joint_log_proba(self.data.test.images)
         return replace(
             self, k=k, cv_curve={}, model=model, scores=scores, predicted=scores.argmax(1)

@@ -41,9 +41,10 @@ def evidence_map(
     a = ranking[0] if first is None else _index(model, first)
     b = a if second is None else _index(model, second)
     b = b if b != a else next(c for c in ranking if c != a)
-    ratios, prior_ratios = _ratios(model, images, a, b)
+    seen = model.seen(images)
+    ratios, prior_ratios = _ratios(model, seen, a, b)
     spread = _spread(model, ratios[0])
-    return Evidence(model.seen(images)[0], spread, float(prior_ratios[0]), scores, a, b)
+    return Evidence(seen[0], spread, float(prior_ratios[0]), scores, a, b)
 
 
 def mean_evidence(
@@ -51,7 +52,7 @@ def mean_evidence(
 ) -> np.ndarray:
     """The mean evidence map of up to 100 evenly spaced images, between two class indices."""
     spaced = images[np.unique(np.linspace(0, len(images) - 1, 100).astype(int))]
-    return _spread(model, _ratios(model, spaced, first, second)[0].mean(axis=0))
+    return _spread(model, _ratios(model, model.seen(spaced), first, second)[0].mean(axis=0))
 
 
 def ink_log_likelihoods(images: np.ndarray, labels: np.ndarray, k: float) -> np.ndarray:
@@ -84,10 +85,10 @@ def imagine(model: ImageClassifier, label: Any, n: int = 8, seed: int = 0) -> np
 
 
 def _ratios(
-    model: ImageClassifier, images: np.ndarray, first: int, second: int
+    model: ImageClassifier, seen: np.ndarray, first: int, second: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The log-likelihood ratio of each image's features, and the log prior ratio of each image."""
-    codes, share = model.features_.transform(model.seen(images)), model.log_style_share()
+    codes, share = model.features_.transform(seen), model.log_style_share()
     by_style = model.bayes_.summed_log_likelihood(codes, [model.k_])[0] + share
     a, b = (np.where(model.owner_ == c, by_style, -np.inf).argmax(axis=1) for c in (first, second))
     ratios = np.empty(codes.shape)

@@ -7,6 +7,8 @@ import ipywidgets as w
 import numpy as np
 
 from .. import plots
+from ..classifier import ImageClassifier
+from ..data.dataset import Dataset
 from ..data.load import Source
 from ..evaluation import Evaluation
 from ..evidence import evidence_map, imagine
@@ -121,10 +123,11 @@ class Explorer:
             w.Button(description="Again"),
             _image("samples"),
         )
-        rng, shown = np.random.default_rng(0), list[Any]([None])
+        rng = np.random.default_rng(0)
+        shown: Dataset | None = None
 
         @lru_cache(1)
-        def models(data: Any) -> dict[str, Any]:
+        def models(data: Dataset) -> dict[str, ImageClassifier]:
             names = ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]
             return {
                 name: make_classifier(name, 1e-6).fit(data.train.images, data.train.labels)
@@ -142,8 +145,9 @@ class Explorer:
             _paint(picture, plots.image_rows(rows))
 
         def offer_classes(run: Evaluation) -> None:
-            if shown[0] is not run.data:
-                shown[0] = run.data
+            nonlocal shown
+            if shown is not run.data:
+                shown = run.data
                 choice.unobserve_all("value")
                 choice.options, choice.index = run.class_names, min(3, len(run.class_names) - 1)
                 choice.observe(redraw, "value")

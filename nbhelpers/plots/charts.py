@@ -84,7 +84,7 @@ def confusion_heatmap(run: Result, ax: Axes | None = None) -> Axes:
     """Row percentages. The colours follow their square root, so that small errors show."""
     rates, n = run.confusion().to_numpy(), len(run.class_names)
     side = min(PAGE_INCHES - 0.7, max(1.5, 0.38 * n))
-    names_inches = 0.075 * max(text_width(label(name)) for name in run.class_names)
+    names_inches = _longest_inches(run.class_names)
     side = min(side, PAGE_INCHES - 0.5 - names_inches)
     ax = new_axes(ax, side + 0.5 + names_inches, side + 0.55 + _room_for(run.class_names, side))
     ax.imshow(
@@ -183,7 +183,11 @@ def _family(run: Result) -> str:
     return first if (first := run.title.split(" ")[0]) in FAMILIES else "other"
 
 
+def _longest_inches(names: Sequence[str]) -> float:
+    return 0.075 * max(text_width(label(name)) for name in names)
+
+
 def _room_for(names: Sequence[str], inches: float) -> float:
     """The extra height that names need when they must be turned upright to fit."""
-    width = 0.075 * max(text_width(label(name)) for name in names)
+    width = _longest_inches(names)
     return width if 1.15 * width > inches / len(names) else 0

@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from string import punctuation
 
 import pypandoc
 import typst
@@ -67,7 +68,7 @@ def _typst(body: BeautifulSoup) -> str:
             string.replace_with(text)
     options = ["--wrap=none", "--sandbox"]
     text = pypandoc.convert_text(str(body), "typst-smart", "html", options, verify_format=False)
-    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in "-.+=/(;"})
+    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in punctuation})
     return re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
 
 

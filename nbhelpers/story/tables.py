@@ -1,4 +1,4 @@
-"""Results as data frames of formatted text, for the notebooks and the console."""
+"""Results as data frames of formatted text, for the notebooks."""
 
 import platform
 from collections.abc import Sequence
@@ -26,12 +26,12 @@ PACKAGES = [
 def accuracies(runs: Sequence[Result]) -> pd.DataFrame:
     rows = []
     for run in runs:
-        row: dict[str, object] = {"features": run.title, "k": f"{decimal(run.k)}"}
+        row: dict[str, object] = {"features": run.title, "k": decimal(run.k)}
         if run.cv_curve:
             row["cross-validation"] = f"{run.cv_curve[run.k]:.1%}"
         row |= _test_score(run)
         if k := run.k_in_range:
-            row |= {"k in 0.1–10": f"{decimal(k)}", "test at that k": f"{run.test_curve[k]:.1%}"}
+            row |= {"k in 0.1–10": decimal(k), "test at that k": f"{run.test_curve[k]:.1%}"}
         if len(run.class_names) == 2:
             row |= {name: str(number) for name, number in run.outcomes().items()}
         rows.append(row)
@@ -55,7 +55,7 @@ def times(runs: Sequence[Result]) -> pd.DataFrame:
 def ladder(recipe: Result) -> pd.DataFrame:
     runs, rows = [*recipe.ladder, recipe], []
     for rung, run, before in zip(LADDERS[recipe.features], runs, [None, *runs], strict=False):
-        rows.append({"step": rung.idea, "k": f"{decimal(run.k)}"} | _test_score(run))
+        rows.append({"step": rung.idea, "k": decimal(run.k)} | _test_score(run))
         if before:
             mended, broken, p = mcnemar(before, run)
             rows[-1] |= {"mended": str(mended), "broken": str(broken), "p": p_value(p).lstrip("= ")}
