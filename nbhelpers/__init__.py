@@ -1,13 +1,13 @@
 """Naive Bayes image classification, from ASCII digits to a PDF report."""
 
-from .classifier import ImageClassifier
+from .analysis.evaluation import Evaluation, evaluate
+from .analysis.evidence import evidence_map, imagine
+from .bayes.classifier import ImageClassifier
+from .bayes.model import NaiveBayes
 from .data.dataset import Dataset, Split
 from .data.load import load_dataset
 from .errors import InputError
-from .evaluation import Evaluation, evaluate
-from .evidence import evidence_map, imagine
-from .features import FeatureSet, Patches, Pixels, Ternary
-from .model import NaiveBayes
+from .features.sets import FeatureSet, Patches, Pixels, Ternary
 from .recipes import FEATURE_SETS, make_classifier
 
 __all__ = [

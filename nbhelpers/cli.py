@@ -12,13 +12,13 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
+from .analysis.study import plan_studies
 from .data.arrays import COURSE_THRESHOLDS
 from .data.builtin import GET_COURSE_DATA, data_folder
 from .errors import InputError, NotebookFailed
 from .recipes import parse_k
 from .report import FORMATS
 from .report.notebooks import editable_notebooks
-from .study import plan_studies
 
 
 def main(argv: Sequence[str] | None = None) -> int:

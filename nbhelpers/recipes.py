@@ -7,14 +7,14 @@ from typing import Any
 
 from sklearn.base import clone
 
-from .classifier import ImageClassifier
-from .copies import mirrored, warped
+from .bayes.classifier import ImageClassifier
+from .bayes.model import Priors, check_k
 from .data.dataset import Dataset
 from .errors import InputError
-from .features import FeatureSet, Patches, Pixels, Ternary
-from .ferns import Ferns
-from .model import Priors, check_k
-from .preparation import deskew, normalise
+from .features.copies import mirrored, warped
+from .features.ferns import Ferns
+from .features.preparation import deskew, normalise
+from .features.sets import FeatureSet, Patches, Pixels, Ternary
 
 FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
     "pixels": Pixels,

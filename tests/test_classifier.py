@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
-from nbhelpers import InputError, Pixels, Split, evaluate, lessons, load_dataset, make_classifier
-from nbhelpers.search import best_k, make_folds
+from nbhelpers import InputError, Pixels, Split, evaluate, load_dataset, make_classifier
+from nbhelpers.analysis import lessons
+from nbhelpers.bayes.search import best_k, make_folds
 
 
 @pytest.mark.parametrize(

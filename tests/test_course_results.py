@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nbhelpers import evaluate, lessons, load_dataset, make_classifier, trends
+from nbhelpers import evaluate, load_dataset, make_classifier
+from nbhelpers.analysis import lessons, trends
 from nbhelpers.data.builtin import course_source
 
 EXPECTED = json.loads(Path(__file__).with_name("expected.json").read_text())

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from nbhelpers import InputError, NaiveBayes, counts
+from nbhelpers import InputError, NaiveBayes
+from nbhelpers.bayes import counts
 
 KS = st.sampled_from([1e-6, 0.1, 1, 10])
 TABLES = st.sampled_from([0, counts.DENSE_CELLS])  # 0 forces the sparse table

@@ -7,15 +7,15 @@ from scipy import ndimage
 from sklearn.model_selection import cross_val_score
 
 from nbhelpers import ImageClassifier, Pixels, evaluate, load_dataset, make_classifier
-from nbhelpers.copies import N_WARPS, mirrored, warped
-from nbhelpers.evaluation import climb
-from nbhelpers.ferns import Ferns, edge_maps
-from nbhelpers.preparation import deskew, normalise
+from nbhelpers.analysis.evaluation import climb
+from nbhelpers.bayes.search import make_folds
+from nbhelpers.bayes.styles import find_styles
+from nbhelpers.features.copies import N_WARPS, mirrored, warped
+from nbhelpers.features.ferns import Ferns, edge_maps
+from nbhelpers.features.preparation import deskew, normalise
+from nbhelpers.features.sliding import moved
 from nbhelpers.recipes import LADDERS
-from nbhelpers.search import make_folds
-from nbhelpers.sliding import moved
 from nbhelpers.story import many_runs
-from nbhelpers.styles import find_styles
 
 
 def bar(top=6, bottom=22, left=13, lean=0.0):

@@ -14,7 +14,7 @@ from pypdf import PdfReader
 
 from nbhelpers import evaluate, load_dataset
 from nbhelpers.cli import main
-from nbhelpers.fonts import unprintable
+from nbhelpers.plots.fonts import unprintable
 from nbhelpers.report.notebooks import NOTEBOOKS
 
 FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]

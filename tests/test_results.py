@@ -10,15 +10,14 @@ from nbhelpers import (
     evaluate,
     evidence_map,
     imagine,
-    lessons,
     load_dataset,
     make_classifier,
-    trends,
 )
-from nbhelpers.evidence import ink_log_likelihoods
-from nbhelpers.results import Result, mcnemar, wilson_interval
+from nbhelpers.analysis import lessons, trends
+from nbhelpers.analysis.evidence import ink_log_likelihoods
+from nbhelpers.analysis.results import Result, mcnemar, wilson_interval
+from nbhelpers.analysis.study import Study
 from nbhelpers.story import many_runs, one_run
-from nbhelpers.study import Study
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import ipywidgets as w
 import numpy as np
 
 from .. import plots
-from ..classifier import ImageClassifier
+from ..analysis.evaluation import Evaluation
+from ..analysis.evidence import evidence_map, imagine
+from ..bayes.classifier import ImageClassifier
 from ..data.dataset import Dataset
 from ..data.load import Source
-from ..evaluation import Evaluation
-from ..evidence import evidence_map, imagine
 from ..plots.base import png
 from ..recipes import make_classifier
 from ..story import one_run

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import ipywidgets as w
 
+from ..analysis.evaluation import Evaluation, evaluate
 from ..data.builtin import default_datasets
 from ..data.load import Source, load_dataset
 from ..errors import InputError
-from ..evaluation import Evaluation, evaluate
 from ..recipes import FEATURE_SETS, LADDERS, make_classifier, parse_patches
 from ..text import escape
 

@@ -7,7 +7,7 @@ import numpy as np
 from anywidget import AnyWidget
 from traitlets import Dict, List
 
-from ..results import Result
+from ..analysis.results import Result
 
 HERE = Path(__file__).parent
 STYLE = (HERE / "widgets.css").read_text("utf-8")

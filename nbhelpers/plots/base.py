@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..fonts import code_point, plot_family
+from .fonts import code_point, plot_family
 
 PAGE_INCHES = 7.5  # a figure of this width fills the text width of the exports
 DPI = 150

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from ..results import Result
-from ..search import ASSIGNMENT_RANGE
+from ..analysis.results import Result
+from ..bayes.search import ASSIGNMENT_RANGE
 from ..text import decimal
 from .base import (
     BLUE,

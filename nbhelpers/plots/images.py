@@ -8,10 +8,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from ..analysis.evaluation import Evaluation
+from ..analysis.evidence import Evidence, evidence_map, ink_log_likelihoods, mean_evidence
+from ..analysis.results import Result
 from ..data.dataset import Dataset
-from ..evaluation import Evaluation
-from ..evidence import Evidence, evidence_map, ink_log_likelihoods, mean_evidence
-from ..results import Result
 from .base import BLUE, GREY, PAGE_INCHES, RED, Picture, label, name_ticks, text_width, tidy
 from .tiles import LETTER_INCHES, Tile, cell_inches, draw_tiles
 

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from sklearn.metrics import roc_curve
 
-from ..evaluation import Evaluation
-from ..lessons import calibration_error, reliability
+from ..analysis.evaluation import Evaluation
+from ..analysis.lessons import calibration_error, reliability
 from .base import (
     BLUE,
     GREEN,

@@ -11,16 +11,16 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from ..analysis.evaluation import retime
+from ..analysis.results import Result
+from ..analysis.study import Study, record
+from ..bayes.search import make_folds
 from ..data import cache
 from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError
-from ..evaluation import retime
-from ..fonts import FONT_ADVICE, name_of, unprintable
+from ..plots.fonts import FONT_ADVICE, name_of, unprintable
 from ..recipes import make_classifier
-from ..results import Result
-from ..search import make_folds
-from ..study import Study, record
 from ..text import slug, to_csv
 from . import FORMATS
 from .export import export, read_notebook

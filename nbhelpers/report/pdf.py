@@ -16,7 +16,7 @@ from bs4.element import NavigableString
 from PIL import Image
 
 from ..errors import InputError
-from ..fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
+from ..plots.fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
 from .html import TEMPLATES, picture_bytes
 
 PAGE_PIXELS = 750

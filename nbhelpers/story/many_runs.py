@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import trends
+from ..analysis import trends
+from ..analysis.results import Result, mcnemar
+from ..analysis.study import Study
 from ..recipes import LADDERS, parse_patches
-from ..results import Result, mcnemar
-from ..study import Study
 from ..text import decimal, escape, listing
 from . import one_run
 from .one_run import class_name, count, data_used, duration, share, span

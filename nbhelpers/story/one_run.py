@@ -5,14 +5,14 @@ from collections.abc import Collection
 import numpy as np
 from scipy.special import softmax
 
+from ..analysis.evaluation import Evaluation
+from ..analysis.evidence import Evidence, evidence_map, ink_log_likelihoods
+from ..analysis.results import Result
+from ..bayes.search import K_GRID, make_folds
 from ..data.builtin import GET_COURSE_DATA
 from ..data.dataset import Dataset
-from ..evaluation import Evaluation
-from ..evidence import Evidence, evidence_map, ink_log_likelihoods
 from ..plots.images import LOG_ODDS_LIMIT, pairs_to_show
 from ..recipes import LADDERS
-from ..results import Result
-from ..search import K_GRID, make_folds
 from ..text import decimal, escape, listing
 
 

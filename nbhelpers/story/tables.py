@@ -6,8 +6,8 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from ..analysis.results import Result, mcnemar
 from ..recipes import LADDERS
-from ..results import Result, mcnemar
 from ..text import decimal
 from .many_runs import p_value
 

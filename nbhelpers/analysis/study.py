@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .data.builtin import default_datasets
-from .data.dataset import Dataset
-from .data.load import Source, load_dataset
-from .errors import InputError
+from ..data.builtin import default_datasets
+from ..data.dataset import Dataset
+from ..data.load import Source, load_dataset
+from ..errors import InputError
+from ..recipes import check_fit, default_features, make_classifier, parse_patches
+from ..text import slug
 from .evaluation import Evaluation, climb, evaluate, retime
-from .recipes import check_fit, default_features, make_classifier, parse_patches
 from .results import Result
-from .text import slug
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from .features import BLACK
+from .sets import BLACK
 
 SPREAD = np.array([0.215, 0.15])  # of a typical digit's ink, as a share of the height and width
 

@@ -24,8 +24,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from ..errors import InputError
 from .counts import EVERY_CLASS, CountTable
-from .errors import InputError
 
 Priors = str | Mapping[Any, float] | Sequence[float]
 MAX_VALUES = 2**32

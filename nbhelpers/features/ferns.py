@@ -3,7 +3,7 @@
 import numpy as np
 
 from .blocks import blocks
-from .features import FeatureSet
+from .sets import FeatureSet
 
 DIRECTIONS = 12
 REACH = 3  # an edge map's pixel depends on the image's pixels up to this far away

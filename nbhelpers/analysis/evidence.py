@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .classifier import ImageClassifier
-from .errors import InputError
-from .features import BLACK, Patches, Pixels
-from .recipes import make_classifier
+from ..bayes.classifier import ImageClassifier
+from ..errors import InputError
+from ..features.sets import BLACK, Patches, Pixels
+from ..recipes import make_classifier
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from .data.builtin import course_source
-from .data.dataset import Dataset
-from .data.load import load_dataset
+from ..bayes.search import make_folds
+from ..data.builtin import course_source
+from ..data.dataset import Dataset
+from ..data.load import load_dataset
+from ..features.sets import Pixels
+from ..recipes import make_classifier
 from .evaluation import Evaluation
-from .features import Pixels
-from .recipes import make_classifier
-from .search import make_folds
 
 
 def lesson_data() -> tuple[Dataset, Dataset]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .blocks import blocks
-from .ferns import edge_maps
+from ..features.blocks import blocks
+from ..features.ferns import edge_maps
 
 IMAGES_PER_STYLE = 10
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..errors import InputError
 from .blocks import blocks
-from .errors import InputError
 
 MAX_PATCH_AREA = 32
 BLANK, GREY, BLACK = 0, 1, 2

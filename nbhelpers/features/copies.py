@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .blocks import blocks
-from .features import BLACK
+from .sets import BLACK
 from .sliding import moved
 
 N_WARPS = 30

@@ -11,14 +11,14 @@ import pandas as pd
 from scipy.special import logsumexp
 from sklearn.base import clone
 
-from .classifier import ImageClassifier
-from .data.dataset import Dataset
-from .data.load import Source, load_dataset
-from .errors import InputError
-from .features import FeatureSet
-from .recipes import LADDERS, make_classifier
+from ..bayes.classifier import ImageClassifier
+from ..bayes.search import K_GRID
+from ..data.dataset import Dataset
+from ..data.load import Source, load_dataset
+from ..errors import InputError
+from ..features.sets import FeatureSet
+from ..recipes import LADDERS, make_classifier
 from .results import Result
-from .search import K_GRID
 
 
 @dataclass(eq=False, repr=False)

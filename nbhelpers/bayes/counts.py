@@ -12,7 +12,7 @@ from copy import copy
 import numpy as np
 from scipy import sparse
 
-from .blocks import blocks
+from ..features.blocks import blocks
 
 BAND = 128
 EVERY_CLASS = slice(None)

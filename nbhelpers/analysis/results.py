@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix
 
-from .recipes import LADDERS
-from .search import ASSIGNMENT_RANGE, best_k
-from .text import decimal, escape, html_table
+from ..bayes.search import ASSIGNMENT_RANGE, best_k
+from ..recipes import LADDERS
+from ..text import decimal, escape, html_table
 
 
 @dataclass(eq=False, repr=False)

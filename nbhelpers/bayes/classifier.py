@@ -10,12 +10,12 @@ from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .blocks import blocks
-from .errors import InputError
-from .features import FeatureSet, check_images
+from ..errors import InputError
+from ..features.blocks import blocks
+from ..features.sets import FeatureSet, check_images
+from ..features.sliding import best_view, find_background, moved, torn
 from .model import MapClassifier, NaiveBayes, Priors, check_k, check_labels, log_priors
 from .search import K_GRID, best_k, fit_temperature, make_folds
-from .sliding import best_view, find_background, moved, torn
 from .styles import find_styles
 
 Preparation = Callable[[np.ndarray], np.ndarray]

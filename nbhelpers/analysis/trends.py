@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .data.dataset import Dataset
-from .features import Patches
-from .model import NaiveBayes
-from .recipes import make_classifier
+from ..bayes.model import NaiveBayes
+from ..data.dataset import Dataset
+from ..features.sets import Patches
+from ..recipes import make_classifier
 
 
 def checkerboards(data: Dataset) -> tuple[float, float]:

@@ -1,0 +1,1 @@
+"""Measurements: runs, evidence and studies, as arrays and data frames."""

@@ -1,0 +1,1 @@
+"""Counts, formulas, and the classifier around them."""

@@ -1,0 +1,1 @@
+"""From images to codes, and the steps that prepare or distort images."""
