@@ -16,6 +16,7 @@ def export(
     formats: Sequence[str],
     figures: Path | None = None,
     home: Path | None = None,
+    code: str = "hidden",
 ) -> None:
     """Write stem.html and stem.pdf, and PNG files into `figures`. `home` holds linked pictures."""
     notebook = read_notebook(path)

@@ -1,37 +1,51 @@
-"""Run notebooks with papermill, in this very Python, and leave no kernel behind."""
+"""Run notebooks with papermill, in warm kernels of this very Python, and leave none behind."""
 
+import json
 import os
+import re
 import sys
 import tempfile
+import threading
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import nbformat
-import papermill
+from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop, run_sync
 
-from ..data.builtin import data_folder
-from ..data.cache import cache_folder
 from ..errors import NotebookFailed
 
 T = TypeVar("T")
+RESET = "from nbhelpers.report.warm import reset; reset()"
+COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 # jupyter_client interrupts a kernel before it stops it, which the kernel may log as an error.
-KERNEL_FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=CRITICAL"]
+FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=CRITICAL", "-c", RESET]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+OPTIONS = {"kernel_name": "python3", "language": "python", "progress_bar": False}
+# The folders of an absolute path. In a traceback it follows a colour code, such as "[32m".
+FOLDERS = re.compile(
+    r"""(?:(?<![^\s'"(=])|(?<=\dm))(?:/|(?:~|[A-Z]:)[\\/]+)(?![\s/])"""
+    r"""(?:[^\\/\n\x1b]*[^\\/\s'"][\\/]+)*"""
+)
 
 
 class Kernels:
-    """A pool of `jobs` threads that drive kernels. Leaving its `with` block kills them all."""
+    """`jobs` threads, each with a kernel of its own. Leaving the `with` block kills them all."""
 
-    def __init__(self, jobs: int = 1) -> None:
-        self.threads = ThreadPoolExecutor(jobs)
+    def __init__(self, jobs: int = 1, env: Mapping[str, str] | None = None) -> None:
+        self.jobs, self.stopping, self.own = jobs, False, threading.local()
+        self.threads = ThreadPoolExecutor(jobs, initializer=ensure_event_loop, initargs=(True,))
         self.scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self.managers: list[AsyncKernelManager] = []
-        self.stopping = False
+        self.started: list[_Kernel] = []
+        self.env = {**os.environ, **(env or {}), "IPYTHONDIR": self.scratch.name}
+        self.env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+        self.env["OMP_NUM_THREADS"] = self.env["OPENBLAS_NUM_THREADS"] = "1"
+        for name in filter(self.env.get, ["NBHELPERS_CACHE", "NBHELPERS_DATA"]):
+            self.env[name] = str(Path(self.env[name]).expanduser().absolute())
 
     def __enter__(self) -> Self:
         return self
@@ -39,81 +53,116 @@ class Kernels:
     def __exit__(self, *_: object) -> None:
         self.stopping = True
         self.threads.shutdown(wait=False, cancel_futures=True)
-        for manager in self.managers:
-            _kill(manager)
+        for kernel in self.started:
+            kernel.kill()
         self.threads.shutdown()
+        for kernel in self.started:
+            kernel.connection.stop_channels()
         self.scratch.cleanup()
+
+    def warm(self) -> None:
+        """Start the kernels in the background."""
+        for _ in range(self.jobs):
+            self.threads.submit(self._kernel)
 
     def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         """The jobs' results, as they finish."""
         return (future.result() for future in as_completed([*map(self.threads.submit, jobs)]))
 
     def run_alone(self, source: Path, target: Path, **options: Any) -> None:
-        """As run, but from the main thread, where nbclient would take over Ctrl-C."""
+        """As run, but from outside a job."""
         self.threads.submit(self.run, source, target, **options).result()
 
-    def run(self, source: Path, target: Path, cwd: Path | None = None, **parameters: Any) -> None:
-        """Execute a notebook into `target`, by default in its folder. Call this from a job."""
+    def run(
+        self, source: Path, target: Path, cwd: Path | None = None, reuse: bool = True, **values: Any
+    ) -> None:
+        """Execute a notebook with these parameters into `target`, by default in its folder.
+
+        Call this from a job. Pass reuse=False if any code is the user's: no reset can undo that.
+        """
+        kernel, self.own.kernel = self._kernel(), None
+        import papermill  # slow, so the kernel starts first
+
         target.parent.mkdir(parents=True, exist_ok=True)
+        kernel.tell(f"__import__('os').chdir({str((cwd or target.parent).absolute())!r})")
         paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (source, target)]
+        execute = partial(papermill.execute_notebook, *paths, values, **OPTIONS)
         try:
-            notebook = papermill.execute_notebook(
-                *paths,
-                parameters,
-                kernel_name=KERNEL["name"],
-                language="python",
-                kernel_manager_class=self._manager_class(),
-                resources={"metadata": {"path": str(cwd or target.parent)}},
-                request_save_on_cell_execute=False,
-                progress_bar=False,
-                shutdown_kernel="immediate" if parameters else "graceful",
-            )
+            execute(km=kernel, request_save_on_cell_execute=False)
         except papermill.PapermillExecutionError as error:
+            _remove_paths(target, failed=True)
             raise NotebookFailed(f"{error.ename}: {error.evalue}", target) from error
         except RuntimeError as error:  # nbclient's word for a kernel that died or never started
-            papermill.execute_notebook(*paths, parameters, prepare_only=True, language="python")
+            execute(prepare_only=True)
+            _remove_paths(target, failed=True)
             raise NotebookFailed(f"{error} (killed, or out of memory?)", target) from error
-        del notebook.metadata["papermill"]  # it holds local paths
-        notebook.metadata["kernelspec"] = KERNEL
-        nbformat.write(notebook, target)
+        _remove_paths(target)
+        if reuse:
+            kernel.tell(RESET)
+            self.own.kernel = kernel
+        else:
+            run_sync(kernel.shutdown_kernel)()  # gently, so that the user's files are closed
 
-    def _manager_class(self) -> type[AsyncKernelManager]:
-        pool, scratch = self, Path(self.scratch.name)
-        spec = KernelSpec(
-            argv=[
-                sys.executable,
-                "-m",
-                "ipykernel_launcher",
-                "-f",
-                "{connection_file}",
-                *KERNEL_FLAGS,
-            ],
-            language="python",
-        )
-        environment = os.environ | {
-            "IPYTHONDIR": str(scratch),
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "NBHELPERS_CACHE": str(cache_folder()),
-            "NBHELPERS_DATA": str(data_folder()),
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-
-        class OwnKernel(AsyncKernelManager):
-            kernel_spec = spec  # not whichever "python3" Jupyter's search path holds
-
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                socket = str(scratch / uuid.uuid4().hex[:8])
-                if os.name == "posix" and len(os.fsencode(socket)) < 100:
-                    self.transport, self.ip = "ipc", socket  # parallel kernels race for TCP ports
-                pool.managers.append(self)
-                await super().start_kernel(**options | {"env": environment})
-                if pool.stopping:
-                    _kill(self)
-
-        return OwnKernel
+    def _kernel(self) -> "_Kernel":
+        """This thread's kernel. Its sockets belong to the thread's event loop."""
+        if not getattr(self.own, "kernel", None):
+            name = str(Path(self.scratch.name, uuid.uuid4().hex[:8]))
+            kernel = _Kernel(connection_file=f"{name}.json")
+            if os.name == "posix" and len(os.fsencode(name)) < 100:
+                kernel.transport, kernel.ip = "ipc", name  # parallel kernels race for TCP ports
+            run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name)
+            kernel.connection = _Connection(parent=kernel, **kernel.get_connection_info(True))
+            self.started.append(kernel)
+            self.own.kernel = kernel
+            if self.stopping:
+                kernel.kill()
+        return self.own.kernel
 
 
-def _kill(manager: AsyncKernelManager) -> None:
-    if process := getattr(manager.provisioner, "process", None):
-        process.kill()
+class _Connection(AsyncKernelClient):
+    """Opened once for all of a kernel's notebooks, since the handshake takes 0.2 s."""
+
+    ready = False
+
+    def start_channels(self, *_: bool, **__: bool) -> None:
+        super().start_channels(hb=False)
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        if not self.ready:
+            await super().wait_for_ready(timeout)
+        self.ready = True
+
+
+class _Kernel(AsyncKernelManager):
+    kernel_spec = KernelSpec(argv=COMMAND + FLAGS)  # not any "python3" on Jupyter's search path
+    connection: _Connection
+
+    def client(self, **_: Any) -> Any:
+        return self.connection
+
+    def tell(self, code: str) -> None:
+        self.connection.execute(code, silent=True, stop_on_error=False)
+
+    def kill(self) -> None:
+        if process := getattr(self.provisioner, "process", None):
+            process.kill()
+            process.wait()
+
+
+def _remove_paths(path: Path, failed: bool = False) -> None:
+    """Notebooks get handed in, and warnings, tracebacks and papermill name the user's folders."""
+    notebook = json.loads(path.read_text("utf-8"))
+    del notebook["metadata"]["papermill"]
+    notebook["metadata"]["kernelspec"] = KERNEL
+    for cell in notebook["cells"]:
+        parts = [out for out in cell.get("outputs", []) if failed or out.get("name") != "stdout"]
+        if failed and "injected-parameters" in cell["metadata"]["tags"]:
+            parts.append(cell)
+        for part in parts:
+            for key in part.keys() & {"text", "traceback", "evalue", "source"}:
+                part[key] = _without_folders(part[key])
+    path.write_text(json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _without_folders(text: str | list[str]) -> Any:
+    return FOLDERS.sub("…/", text) if isinstance(text, str) else [*map(_without_folders, text)]

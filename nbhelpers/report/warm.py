@@ -1,0 +1,30 @@
+"""Runs inside a kernel: do the slow imports once, and forget each notebook when it has ended."""
+
+import gc
+import os
+import random
+import sys
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from IPython import get_ipython
+
+from .. import FEATURE_SETS, evaluate, plots, story  # noqa: F401
+
+FOLDER, STYLE, KNOWN_SETS = Path.cwd(), dict(matplotlib.rcParams.copy()), dict(FEATURE_SETS)
+del STYLE["interactive"]  # pyplot sets it only once, and without it shows no figure
+gc.freeze()  # or every reset would search the libraries for garbage
+
+
+def reset() -> None:
+    get_ipython().reset()
+    get_ipython().displayhook.flush()  # defines _ again
+    os.chdir(FOLDER)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+    matplotlib.rcParams.update(STYLE)
+    FEATURE_SETS.clear()
+    FEATURE_SETS.update(KNOWN_SETS)
+    random.seed()
+    np.random.seed()
