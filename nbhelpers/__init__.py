@@ -6,6 +6,7 @@ from .bayes.classifier import ImageClassifier
 from .bayes.model import NaiveBayes
 from .data.dataset import Dataset, Split
 from .data.load import load_dataset
+from .data.unlabelled import load_images
 from .errors import InputError
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
 from .recipes import FEATURE_SETS, make_classifier
@@ -26,5 +27,6 @@ __all__ = [
     "evidence_map",
     "imagine",
     "load_dataset",
+    "load_images",
     "make_classifier",
 ]

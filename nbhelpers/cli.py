@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from .analysis.study import plan_studies
-from .data.arrays import COURSE_THRESHOLDS
 from .data.builtin import GET_COURSE_DATA, data_folder
+from .data.grey import COURSE_THRESHOLDS
 from .errors import InputError, NotebookFailed
 from .recipes import parse_k
 from .report import FORMATS

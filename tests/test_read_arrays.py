@@ -70,12 +70,11 @@ def test_a_truncated_idx_file_is_named(tmp_path, zipped, keep):
         ({"x_test": GREY["x_test"][:, 1:]}, "differ in size"),
         ({"x_test": GREY["x_test"] / 255}, "from 0 to 255, but .* to 1"),
         ({"x_test": GREY["x_test"] * np.nan}, "found nan"),
-        ({"x_test": GREY["x_test"] - 1.0}, "found -1"),
+        ({"x_test": GREY["x_test"] - 255.0}, "x_test.* from -255 to 0"),
         ({"y_test": GREY["y_test"] + 0.5}, "whole number or a name"),
         ({"y_test": GREY["y_test"] * np.nan}, "label at index 0 is missing"),
         ({"x_test": ~GREY["x_test"]}, "x_test.* has a light background, but .*x_train"),
         ({"y_train": 0 * GREY["y_train"]}, "needs 2 to"),
-        (changed(lambda x: x // 16), "--thresholds"),
     ],
 )
 def test_broken_arrays_are_named(tmp_path, wrong, message):

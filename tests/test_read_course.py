@@ -88,7 +88,7 @@ def test_zips_endings_and_system_files(tmp_path, prefix):
     [
         (["x_test"], lambda t: t.rstrip(), "83 lines.*expected 84.*blank rows were trimmed, or"),
         (["x_test"], lambda t: stripped(t)[1:], "83 lines.*expected 84"),
-        (["y_test"], lambda t: t + "1\n", "expected 112.*more labels than images"),
+        (["y_test"], lambda t: t + "1\n", "84 lines for the 4 labels in testlabels"),
         (["y_train", "y_test"], lambda t: t + "1\n", "images.*lines for the . labels"),
         (["y_train"], lambda t: t[:8], "trainingimages.*more images than labels"),
         (["x_train"], lambda t: t[: len(t) // 2], "trainingimages.*more labels than images"),
@@ -147,6 +147,6 @@ def test_a_named_data_set_never_falls_back(tmp_path, monkeypatch):
     assert_holds(load_dataset("digits"), DIGITS)
 
 
-def test_the_sample_is_split_evenly_and_cached(sample):
+def test_the_sample_is_split_evenly(sample):
     assert sample.class_sizes().to_numpy().tolist() == [[400, 100]] * 10
     assert load_dataset("sample").digest() == sample.digest() == "86cd3c814798fd37"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +13,32 @@ import platformdirs
 from ..errors import InputError
 from .dataset import Dataset, Split
 from .files import READ_ERRORS
+from .grey import Reading
 
 PREFIX = "cache:"
-DESCRIPTION = ("name", "names", "kind", "credit", "notes")
+DESCRIPTION = ("name", "names", "kind", "credit", "notes", "reading")
 
 
 def cache_folder() -> Path:
-    return Path(
-        os.environ.get("NBHELPERS_CACHE") or platformdirs.user_cache_dir("nbhelpers")
-    ).absolute()
+    folder = os.environ.get("NBHELPERS_CACHE") or platformdirs.user_cache_dir("nbhelpers")
+    return Path(folder).absolute()
 
 
-def store(dataset: Dataset, key: str = "") -> str:
+def store(dataset: Dataset) -> str:
     """Keep the data set, and return a name that load_dataset accepts."""
     description = json.dumps({field: getattr(dataset, field) for field in DESCRIPTION})
-    key = key or hashlib.sha256((dataset.digest() + description).encode()).hexdigest()[:16]
     train, test = dataset.train, dataset.test
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
-        draft = Path(scratch, "draft.npz")
-        draft.touch(mode=0o600)
-        np.savez(draft, description, train.images, train.labels, test.images, test.labels)
-        draft.replace(cache_folder() / f"{key}.npz")  # readers see a whole file or none
+    files = [split.files for split in (train, test) if split.files is not None]
+    identity = dataset.digest() + description + repr([names.tolist() for names in files])
+    key = hashlib.sha256(identity.encode()).hexdigest()[:16]
+    if not zipfile.is_zipfile(path := cache_folder() / f"{key}.npz"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, "draft.npz")
+            draft.touch(mode=0o600)
+            arrays = train.images, train.labels, test.images, test.labels, *files
+            np.savez(draft, description, *arrays)
+            draft.replace(path)  # readers see a whole file or none
     return PREFIX + key
 
 
@@ -48,4 +53,6 @@ def fetch(key: str) -> Dataset:
         ) from None
     fields = json.loads(description.item())
     fields |= {"names": tuple(fields["names"]), "notes": tuple(fields["notes"])}
-    return Dataset(train=Split(*arrays[:2]), test=Split(*arrays[2:]), **fields)
+    fields["reading"] = Reading(*fields.get("reading", ()))
+    train, test = Split(*arrays[:2], *arrays[4:5]), Split(*arrays[2:4], *arrays[5:])
+    return Dataset(train=train, test=test, **fields)

@@ -8,8 +8,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..text import escape, html_table
-
-Shape = tuple[int, int]
+from .grey import Reading, Shape
 
 MAX_SIDE = 512
 MAX_IMAGES = 2_000_000
@@ -19,16 +18,18 @@ MAX_BYTES = 2**30
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Split:
-    """images: uint8 (n, rows, columns), 0 blank, 1 grey, 2 black. labels: (n,)."""
+    """images: uint8 (n, rows, columns), 0 blank, 1 grey, 2 black. labels and files: (n,)."""
 
     images: np.ndarray
     labels: np.ndarray
+    files: np.ndarray | None = None  # each picture's name, relative to the source
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Split":
-        return Split(self.images[rows], self.labels[rows])
+        files = None if self.files is None else self.files[rows]
+        return Split(self.images[rows], self.labels[rows], files)
 
     def __repr__(self) -> str:
         return "<{:,} labelled images of {}×{}>".format(*self.images.shape)
@@ -48,13 +49,13 @@ class Dataset:
     kind: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()
+    reading: Reading = Reading()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         classes, where = self.classes, self.name
         if not len(self.train) or not len(self.test):
-            raise InputError(f"{where}: too few images for both a training and a test set.")
-        if not 2 <= len(classes) <= MAX_CLASSES:
-            raise InputError(f"{where}: needs 2 to {MAX_CLASSES:,} classes; has {len(classes):,}.")
+            raise InputError(f"{where}: too few different images for a training and a test set.")
+        check_classes(where, len(classes))
         if untrained := set(self.test.labels.tolist()) - set(classes.tolist()):
             raise InputError(f"{where}: test class {min(untrained)!r} has no training images.")
         if self.names and not len(set(self.names)) == len(self.names) == len(classes):
@@ -62,11 +63,8 @@ class Dataset:
                 f"{where}: {len(classes)} classes need as many different names; got {self.names}."
             )
         if not self.train.images.any() or self.train.images.all():
-            raise InputError(
-                f"{where}: every training pixel reads as "
-                f"{'ink' if self.train.images.any() else 'blank'}. For grey values, set "
-                "--thresholds to suit them."
-            )
+            state = "ink" if self.train.images.any() else "blank"
+            raise InputError(f"{where}: every training pixel reads as {state}. Try --thresholds.")
 
     @property
     def classes(self) -> np.ndarray:
@@ -93,13 +91,13 @@ class Dataset:
         }
         return pd.DataFrame(sizes, pd.Index(self.class_names, name="class"))
 
+    def shared_images(self) -> int:
+        """The number of test images that are identical to a training image."""
+        trained = {image.tobytes() for image in self.train.images}
+        return sum(image.tobytes() in trained for image in self.test.images)
+
     def digest(self) -> str:
-        """A fingerprint of the images and labels."""
-        digest = hashlib.sha256()
-        for split in self.train, self.test:
-            digest.update(repr((split.images.shape, split.labels.tolist())).encode())
-            digest.update(np.ascontiguousarray(split.images).data)
-        return digest.hexdigest()[:16]
+        return digest(self.train, self.test)
 
     def __repr__(self) -> str:
         return (
@@ -108,32 +106,47 @@ class Dataset:
         )
 
     def _repr_html_(self) -> str:
-        return (
-            f"<p>{escape(repr(self))}</p>{html_table(self.class_sizes().T.reset_index(names=''))}"
-        )
+        sizes = self.class_sizes().T.reset_index(names="")
+        return f"<p>{escape(repr(self))}</p>{html_table(sizes)}"
 
 
-def check_size(where: str, n_images: int, shape: tuple[int, ...]) -> None:
+def digest(*splits: Split) -> str:
+    """A fingerprint of the images and labels."""
+    state = hashlib.sha256()
+    for split in splits:
+        state.update(repr((split.images.shape, split.labels.tolist())).encode())
+        state.update(np.ascontiguousarray(split.images).data)
+    return state.hexdigest()[:16]
+
+
+def check_size(where: object, n_images: int, shape: tuple[int, ...], hint: str = "") -> None:
     """Refuse sizes past the limits. Readers call this before they read the pixels."""
     rows, columns = shape
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
-        raise InputError(
-            f"{where}: images of {rows}×{columns} pixels; the limit is 1 to {MAX_SIDE} a side."
-        )
+        limit = f"the limit is 1 to {MAX_SIDE} a side"
+        raise InputError(f"{where}: images of {rows}×{columns} pixels; {limit}.{hint}")
     if n_images > MAX_IMAGES:
         raise InputError(f"{where}: {n_images:,} images; the limit is {MAX_IMAGES:,}.")
     check_bytes(where, n_images * rows * columns)
 
 
-def check_bytes(where: str, size: int) -> None:
+def check_bytes(where: object, size: int) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"{where}: {size:,} bytes unpacked; the limit is {MAX_BYTES:,} (1 GiB).")
+        raise InputError(f"{where}: {size:,} bytes or more; the limit is {MAX_BYTES:,} (1 GiB).")
+
+
+def check_classes(where: object, count: int) -> None:
+    if not 2 <= count <= MAX_CLASSES:
+        raise InputError(f"{where}: needs 2 to {MAX_CLASSES:,} classes; has {count:,}.")
 
 
 def split_by_seed(whole: Split, seed: int) -> tuple[Split, Split]:
-    """Hold out a fifth of each class. Unlike train_test_split, this accepts a class of one."""
+    """Hold out a fifth of each class's different images. Copies go with their original."""
+    first: dict[bytes, int] = {}
+    original = np.array([first.setdefault(x.tobytes(), i) for i, x in enumerate(whole.images)])
+    is_original = original == np.arange(len(whole))
     rng, held_out = np.random.RandomState(seed), np.zeros(len(whole), bool)
     for label in np.unique(whole.labels):
-        members = rng.permutation(np.flatnonzero(whole.labels == label))
+        members = rng.permutation(np.flatnonzero(is_original & (whole.labels == label)))
         held_out[members[: round(len(members) / 5)]] = True
-    return whole[~held_out], whole[held_out]
+    return whole[~held_out[original]], whole[held_out[original]]

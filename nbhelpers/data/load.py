@@ -1,137 +1,174 @@
 """load_dataset: tell the format from the files' names, and call its reader."""
 
-import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from . import builtin, cache
-from .arrays import COURSE_THRESHOLDS, KEYS, Thresholds, read_array, to_splits
-from .course import read_course
-from .dataset import MAX_BYTES, Dataset, Shape, check_bytes, check_size
-from .files import File, list_files
-from .pictures import ENDINGS, read_pictures
+import numpy as np
 
-Source = str | os.PathLike[str] | Mapping[str, Any] | Dataset
+from ..errors import InputError
+from ..text import listing
+from . import builtin, cache
+from .arrays import read_array
+from .convert import Options, from_arrays, from_pictures
+from .course import read_course
+from .dataset import Dataset, check_bytes
+from .files import File, list_files
+from .grey import Shape, Thresholds
+from .pictures import is_picture
+from .roles import pair_up, role
+from .tables import read_table
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | tuple[Any, Any] | Dataset
 
 COURSE_NAME = r"((train|training|test)[-_]?(images|labels)|\w*data(train|test)(labels)?)(\.txt)*"
-ARRAY_NAME = r".*(train|test|t10k)-(images|labels)[-.]idx\d-\w+(\.gz)?|[xy]_(train|test)\.npy"
-FORMATS = (
-    "a folder or zip with the course's text files, MNIST's IDX files or a folder of pictures for "
-    "each class, or an .npz with x_train, y_train, x_test and y_test"
-)
+ARRAY_NAME = r".*([-.]idx\d-\w+(\.gz)?|\.npy)"
+TABLE_NAME = r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|data?|tra|tes|train|test)(\.gz)?"
+HINT = " Give digits, faces, sample or a path."
+FORMATS = "the course's text files, IDX files, NumPy arrays, tables or class folders of pictures"
 
 
 def load_dataset(
     source: Source,
     *,
     shape: Shape | None = None,
-    thresholds: Thresholds = COURSE_THRESHOLDS,
+    thresholds: Thresholds | None = None,
     class_names: Sequence[str] | None = None,
     seed: int = 0,
 ) -> Dataset:
-    """Load "digits", "faces", "sample", a path, or a dict of x_train, y_train, x_test, y_test.
+    """Load "digits", "faces", "sample", a path, (X, y), or a dict of arrays.
 
-    shape: (rows, columns) of ragged text files or flat arrays; pictures are resized to it.
-    thresholds: the grey values (0–255) at which grey and black begin.
-    class_names: a name for each label, in the labels' sorted order.
-    seed: for the split of pictures that come without train/ and test/, and of the sample.
+    shape: (rows, columns) of ragged text files or flat rows; pictures are resized to it.
+    thresholds: the grey values (0–255) at which grey and black begin; ink is then not stretched.
+    class_names: a name for each label, in the labels' sorted order, with 9 before 10.
+    seed: for the split of data that comes without a test set.
     """
-    if len(thresholds) != 2 or not 0 < thresholds[0] <= thresholds[1] <= 256:
-        raise InputError(f"Thresholds must be 0 < grey ≤ black ≤ 256; got {thresholds}.")
-    if shape:
-        shape = (shape[0], shape[1])
-        check_size("shape", 1, shape)
+    found = _load(source, Options(shape, thresholds, class_names, seed))
+    if len(found) > 1:
+        raise InputError(f"{source} holds {len(found)} data sets. Name one: {listing(found)}.")
+    return found.popitem()[1]
+
+
+def load_datasets(source: Source, **options: Any) -> list[Dataset]:
+    """Like load_dataset, but a folder or an archive may hold several data sets."""
+    return list(_load(source, Options(**options)).values())
+
+
+def _load(source: Any, options: Options) -> dict[str, Dataset]:
+    """The data sets, by the paths that pick them."""
     if isinstance(source, Dataset):
-        dataset = source
-    elif isinstance(source, Mapping):
-        dataset = _from_arrays(source, shape, thresholds)
-    elif source == "sample":
-        dataset = builtin.load_sample(thresholds, seed)
-    elif isinstance(source, str) and source in builtin.FOLDERS:
-        if not (path := builtin.course_source(source)):
-            missing = builtin.data_folder() / builtin.FOLDERS[source]
-            raise InputError(f"The {source} are not in {missing}. {builtin.GET_COURSE_DATA}")
-        dataset = _as_course(_from_path(path, shape, thresholds, seed), source)
+        found = {"": source}
+    elif not isinstance(source, str | os.PathLike):
+        found = {"": _from_memory(source, options)}
+    elif source in ("sample", *builtin.FOLDERS):
+        found = {"": _by_name(str(source), options)}
     elif isinstance(source, str) and source.startswith(cache.PREFIX):
-        dataset = cache.fetch(source.removeprefix(cache.PREFIX))
+        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
+    elif source == "":
+        raise InputError(f"The data set's name is empty.{HINT}")
     else:
-        dataset = _from_path(_existing(source), shape, thresholds, seed)
-        if course_name := builtin.DIGESTS.get(dataset.digest()):
-            dataset = _as_course(dataset, course_name)
-    return dataset if class_names is None else replace(dataset, names=tuple(map(str, class_names)))
+        found = _from_path(Path(source).expanduser(), options)
+    return {path: _named(data, options.class_names) for path, data in found.items()}
 
 
-def _existing(source: Any) -> Path:
-    path = Path(source if isinstance(source, os.PathLike) else str(source)).expanduser()
-    if source == "" or not path.exists():
-        raise InputError(f"No data set {str(source)!r}: give digits, faces, sample or a path.")
-    return path
+def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
+    if class_names is None:
+        return data
+    data = replace(data, names=tuple(map(str, class_names)))
+    # Names such as "class 10" sort before "class 2", but nobody lists them so.
+    padded = [
+        re.sub(r"\d+", lambda n: n[0].zfill(20), x) if isinstance(x, str) else x
+        for x in data.classes.tolist()
+    ]
+    return replace(data, names=tuple(data.names[i] for i in np.argsort(np.argsort(padded))))
 
 
-def _as_course(dataset: Dataset, name: str) -> Dataset:
-    return replace(dataset, name=name, **builtin.DESCRIPTIONS[name])
+def _by_name(name: str, options: Options) -> Dataset:
+    data = None
+    if name == "sample":
+        data = builtin.load_sample(options.thresholds, options.seed)
+    elif path := builtin.course_source(name):
+        data = _as_course(_from_path(path, options).popitem()[1], name)
+    for shape in [options.shape, (28, 28)] if Path(name).exists() else []:
+        own: dict[str, Dataset] = {}
+        with suppress(InputError):  # a folder of that name need not be a data set
+            own = _from_path(Path(name), replace(options, shape=shape))
+        if any(not data or other.digest() != data.digest() for other in own.values()):
+            raise InputError(
+                f"{name!r} is both the built-in {name} and your own data in ./{name}. Give "
+                f"./{name} for yours; for the built-in set, rename yours or work in another folder."
+            )
+    if not data:
+        missing = builtin.data_folder() / builtin.FOLDERS[name]
+        raise InputError(f"The {name} are not in {missing}. {builtin.GET_COURSE_DATA}")
+    return data
 
 
-def _from_arrays(arrays: Mapping[str, Any], shape: Shape | None, cuts: Thresholds) -> Dataset:
-    if missing := [key for key in KEYS.values() if key not in arrays]:
-        raise InputError(f"The arrays lack {' and '.join(missing)}.")
-    by_role = {role: arrays[key] for role, key in KEYS.items()}
-    train, test, notes = to_splits(by_role, KEYS, shape, cuts)
-    return Dataset("arrays", train, test, notes=tuple(notes))
+def _as_course(data: Dataset, name: str | None) -> Dataset:
+    return replace(data, name=name, **builtin.DESCRIPTIONS[name]) if name else data
 
 
-def _from_path(path: Path, shape: Shape | None, cuts: Thresholds, seed: int) -> Dataset:
-    if not path.is_dir() and not _is_archive(path):
-        raise InputError(f"{path}: unknown format. Give {FORMATS}.")
-    notes: list[str] = []
-    with list_files(path) as files:
-        if roles := _roles(path, files, COURSE_NAME):
-            train, test = read_course(roles, shape)
-        elif roles := _roles(path, files, ARRAY_NAME):
-            arrays = {role: read_array(file) for role, file in roles.items()}
-            train, test, notes = to_splits(arrays, roles, shape, cuts)
-        elif any(file.name.endswith(ENDINGS) for file in files):
-            train, test, notes = read_pictures(files, shape, cuts, seed)
-        else:
+def _from_memory(source: Any, options: Options) -> Dataset:
+    if isinstance(source, tuple | list) and len(source) == 2:
+        source = {"X": source[0], "y": source[1]}
+    if not isinstance(source, Mapping) or not source:
+        raise InputError("Give a name, a path, (X, y) or a dict of images and labels.")
+    keys = [key for key in source if key != "data" or "images" not in source]  # a Bunch has both
+    named = [File(Path(), (str(key),), 0, partial(source.get, key)) for key in keys]
+    pairs, notes = pair_up("The arrays", named, tables=False)
+    return from_arrays("arrays", [(*p, *(x.opener() for x in p)) for p in pairs], notes, options)
+
+
+def _from_path(path: Path, options: Options) -> dict[str, Dataset]:
+    with list_files(path, HINT) as files:
+        name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+        homes = {file.parts[:-1] for file in files if is_picture(file)}
+        # Tables and arrays beside folders of pictures only describe them.
+        others = [
+            f for f in files if len(homes) < 2 or re.search("idx|^[xy]_train|^[xy]_test", f.name)
+        ]
+        chosen = _matching(files, COURSE_NAME) or _matching(others, ARRAY_NAME)
+        chosen = chosen or _matching(others, TABLE_NAME)
+        if not chosen and homes:
+            return {"": from_pictures(name, files, options)}
+        if not chosen:
             holds = ", ".join(file.parts[-1] for file in files[:4]) or "no files"
             raise InputError(f"{path}: unknown format (it holds {holds}). Give {FORMATS}.")
-    name = path.resolve().name if path.is_dir() else path.stem
-    return Dataset(name, train, test, notes=tuple(notes))
+        sets: dict[tuple[str, ...], list[File]] = {}
+        for file in chosen:
+            sets.setdefault(file.parts[:-1], []).append(file)
+        splits = [[role(file.name)[0] for file in own] for own in sets.values()]
+        whole = all(own.count("training") == own.count("test") > 0 for own in splits)
+        found = {}
+        for folder, own in sets.items() if whole and len(sets) > 1 else [((), chosen)]:
+            data = _from_files("-".join(folder) or name, path, own, options)
+            found[data.digest()] = str(own[0].source.joinpath(*folder)), data  # copies count once
+    return {at: _as_course(data, builtin.DIGESTS.get(key)) for key, (at, data) in found.items()}
 
 
-def _is_archive(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"PK"
+def _from_files(name: str, path: Path, files: list[File], options: Options) -> Dataset:
+    pairs, notes = pair_up(path, files, tables=not _matching(files, f"{COURSE_NAME}|{ARRAY_NAME}"))
+    check_bytes(path, sum(file.size for pair in pairs for file in pair))
+    if _matching(files, ARRAY_NAME):
+        return from_arrays(name, [(*p, *map(read_array, p)) for p in pairs], notes, options)
+    if _matching(files, COURSE_NAME):
+        if len(pairs) < 2:
+            raise InputError(f"{path}: found no test images or test labels.")
+        train, test = read_course(pairs, options.shape)
+        return Dataset(name, train, test)
+    label_at: list[int] = []
+    tables = [(file, file, *read_table(file, options.shape, label_at)) for [file] in pairs]
+    if tables[0][-1] is None:
+        raise InputError(f"{tables[0][0]}: has pixels, but no column of labels.")
+    if tables[-1][-1] is None:
+        notes.append(f"{tables.pop()[0].parts[-1]} has no labels, so it was left out.")
+    return from_arrays(name, tables, notes, options)
 
 
-def _roles(path: Path, files: list[File], pattern: str) -> dict[str, File]:
-    """The four files of a data set by their roles, or {} if no name matches the pattern."""
-    roles: dict[str, File] = {}
-    for file in files:
-        if re.fullmatch(pattern, file.name):
-            split = "training" if "train" in file.name else "test"
-            role = f"{split} {'labels' if re.search('labels|^y_', file.name) else 'images'}"
-            if role in roles and _digest(file) != _digest(roles[role]):
-                raise InputError(
-                    f"{path}: two files could be the {role}: {'/'.join(roles[role].parts)} and "
-                    f"{'/'.join(file.parts)}. Give a folder that holds one data set."
-                )
-            roles[role] = file
-    if roles and (missing := [role for role in KEYS if role not in roles]):
-        found = ", ".join(file.parts[-1] for file in roles.values())
-        raise InputError(f"{path}: found {found}, but no {' or '.join(missing)}.")
-    check_bytes(str(path), sum(file.size for file in roles.values()))
-    return roles
-
-
-def _digest(file: File) -> bytes:
-    digest = hashlib.sha256()
-    with file.open() as stream:
-        for _ in range(MAX_BYTES // 2**20):
-            digest.update(stream.read(2**20))
-    return digest.digest()
+def _matching(files: list[File], pattern: str) -> list[File]:
+    return [file for file in files if re.fullmatch(pattern, file.name)]

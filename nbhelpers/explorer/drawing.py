@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy import ndimage
 
-from ..data.arrays import COURSE_THRESHOLDS, to_levels
-
-SIDE, BOX, PEN = 28, 20, 2.4  # in pixels of the finished image
-ZOOM = 10
+from ..data.digit import BOX, PEN, SIDE, ZOOM, centred
+from ..data.grey import to_levels
 
 
 def digit_image(strokes: Sequence[Sequence[Sequence[float]]]) -> np.ndarray:
@@ -27,6 +24,4 @@ def digit_image(strokes: Sequence[Sequence[Sequence[float]]]) -> np.ndarray:
         pen.line(points.ravel().tolist(), fill=255, width=round(PEN * ZOOM))
         for point in points.tolist():
             pen.circle(point, PEN * ZOOM / 2, fill=255)
-    grey = np.asarray(canvas.reduce(ZOOM))
-    shift = np.rint(SIDE / 2 - np.array(ndimage.center_of_mass(grey)))
-    return to_levels(ndimage.shift(grey, shift, order=0), COURSE_THRESHOLDS)
+    return to_levels(centred(np.asarray(canvas)))

@@ -1,0 +1,114 @@
+"""New images, without labels, read as a data set's training images were."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .arrays import as_images, read_array
+from .convert import are_levels, check_like_training, learn_from_array
+from .course import Sheet
+from .dataset import MAX_IMAGES, Dataset, check_size
+from .files import File, list_files
+from .grey import Reading, to_levels
+from .load import ARRAY_NAME
+from .pictures import DOCUMENTS, is_picture, read_picture
+from .tables import read_table
+
+
+def load_images(source: Any, like: Dataset) -> np.ndarray:
+    """Levels of shape (n, rows, columns), for a model that was trained on `like`.
+
+    source: a picture, a folder or zip of pictures, a table, a course-format image file, a list of
+    such paths, or an array of grey values. Digits are scaled and centred as MNIST's were.
+    """
+    return read_images(source, like)[1]
+
+
+def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
+    """The images of load_images, and each one's name: its file, or `file:row` from row 1."""
+    paths = source if isinstance(source, list | tuple) else [source]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        found = [each for path in paths for each in _in_path(path, like)]
+    else:
+        found = [_rows("array", _from_array(source, "array", like))]
+    names = [name for some, _ in found for name in some]
+    return names, np.concatenate([levels for _, levels in found])
+
+
+def _in_path(given: Any, like: Dataset) -> Iterator[tuple[list[str], np.ndarray]]:
+    with list_files(path := Path(given).expanduser()) as files:
+        if any(map(is_picture, files)):
+            files = [file for file in files if not file.name.endswith(DOCUMENTS)]
+        if not files:
+            raise InputError(f"{path}: holds no images.")
+        check_size(path, len(files), like.shape)
+        for file in files:
+            name = os.fspath(given) if str(file) == str(path) else str(file)
+            if not is_picture(file):
+                yield _rows(name, _from_file(file, like))
+                continue
+            grey = read_picture(file, 1, like.shape)[None]
+            if like.kind == "digits":
+                levels = _digits(grey, Reading(plain=False, pictures=True), like)
+            else:
+                levels = like.reading._replace(pictures=True).levels(grey, like.shape)
+            if levels.min() == levels.max():
+                raise InputError(f"{name}: the picture is blank, or its ink is too faint to find.")
+            yield [name], levels
+
+
+def _from_file(file: File, like: Dataset) -> np.ndarray:
+    if re.fullmatch(ARRAY_NAME, file.name):
+        return _from_array(read_array(file), file, like)
+    with file.open() as stream:
+        start = stream.read(4096)
+    if b"\0" in start:
+        raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
+    if re.search(rb"\d", start):
+        return _from_array(read_table(file, like.shape, [])[0], file, like)
+    sheet = Sheet(file, MAX_IMAGES)
+    sheet.count = -(-sheet.fewest // like.shape[0])
+    if sheet.width and sheet.width < like.shape[1]:
+        raise InputError(f"{file}: its lines have {sheet.width} characters, not {like.shape[1]}.")
+    return sheet.cut(like.shape)
+
+
+def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
+    digits = like.kind == "digits"
+    with_rows = isinstance(array, np.ndarray) and array.shape in (
+        like.shape,
+        (np.prod(like.shape),),
+    )
+    grey = as_images(array[None] if with_rows else array, where, None if digits else like.shape)
+    if are_levels(grey) and grey.shape[1:] == like.shape:
+        return grey.astype(np.uint8)
+    if digits:
+        levels = _digits(grey, learn_from_array(grey, None), like)
+        if len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
+            raise InputError(f"{where}:{blank[0] + 1}: the image is blank.")
+        return levels
+    levels = like.reading.levels(grey)
+    check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
+    return levels
+
+
+def _digits(grey: np.ndarray, reading: Reading, like: Dataset) -> np.ndarray:
+    from .digit import centred, is_centred, strokes
+
+    levels = np.zeros((len(grey), *like.shape), np.uint8)
+    for i, image in enumerate(grey):
+        own = reading.learn([image], image.shape, given=False) if reading.pictures else reading
+        if is_centred(ink := own.ink(image[None])[0]):
+            levels[i] = to_levels(ink, like.reading.thresholds)
+        elif (found := strokes(ink / np.float32(own.gain))) is not None:
+            levels[i] = to_levels(centred(found), like.reading.thresholds)
+    return levels
+
+
+def _rows(name: str, levels: np.ndarray) -> tuple[list[str], np.ndarray]:
+    return [f"{name}:{row}" for row in range(1, len(levels) + 1)], levels
