@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+DEV := .venv/.dev
 
 .PHONY: report data test lessons explore lint figures setup
 .NOTPARALLEL:
@@ -11,18 +12,22 @@ report lessons explore: $(READY)
 data: $(READY)
 	$(BIN)/nbhelpers download
 
-test: $(READY)
-	$(BIN)/pytest $(ARGS)
+test: $(DEV)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-lint: $(READY)
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-figures: $(READY)
+figures: $(DEV)
 	$(BIN)/python figures/refresh.py
 
 setup: $(READY)
+
+$(DEV): $(READY) requirements-dev.txt
+	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	@touch $@
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
