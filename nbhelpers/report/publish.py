@@ -1,15 +1,16 @@
 """Put finished files into the user's folder: all of them or none, and never over the user's own.
 
-Work is staged in the folder's .nbhelpers/, which also holds a lock and a list of the files that
-were written, each with its checksum and the command that wrote it.
+Work is staged in the folder's .nbhelpers/, which also holds a lock and a ledger of the files that
+were written, each with its checksum and the command that wrote it. While files move, it holds the
+next ledger and a backup too. Renaming that ledger is the step that makes the move final.
 """
 
+import errno
 import hashlib
 import json
+import os
 import shutil
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +20,9 @@ from filelock import FileLock, Timeout
 from ..errors import InputError, NotebookFailed
 
 Written = dict[str, dict[str, str]]
+LEDGER, PENDING, BACKUP = ".nbhelpers/written.json", ".nbhelpers/written.new", ".nbhelpers/backup"
+NOT_OURS = "was not written by nbhelpers"
+OWN_REPORT = "To keep your words, rename it and run `nbhelpers report --notebook mine.ipynb`."
 
 
 @contextmanager
@@ -35,6 +39,7 @@ def publishing(out: Path, owner: str, planned: Iterable[str]) -> Iterator[Path]:
         print(f"Waiting for another run that is writing to {out} …", file=sys.stderr)
         lock.acquire()
     try:
+        _undo_unfinished_move(out)
         _refuse_overwriting(out, planned)
         shutil.rmtree(stage, ignore_errors=True)
         stage.mkdir()
@@ -43,9 +48,23 @@ def publishing(out: Path, owner: str, planned: Iterable[str]) -> Iterator[Path]:
     except NotebookFailed as failure:
         failure.notebook = _keep(failure.notebook, out)
         raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
+            error.filename = str(out)
+        raise
     finally:
         shutil.rmtree(stage, ignore_errors=True)
-        lock.release()
+        try:
+            _undo_unfinished_move(out)
+        finally:
+            lock.release()
+
+
+def unchanged(out: Path, folder: str) -> list[str] | None:
+    """The files written under `folder`, if there are some and all are as they were written."""
+    written = _written(out)
+    names = [name for name in written if name.startswith(f"{folder}/")]
+    return names if names and all(_is_ours(out, name, written) for name in names) else None
 
 
 def _move_in(stage: Path, out: Path, owner: str) -> None:
@@ -56,52 +75,67 @@ def _move_in(stage: Path, out: Path, owner: str) -> None:
     }
     _refuse_overwriting(out, new)
     old = _written(out)
-    stale = [name for name in old if old[name]["owner"] == owner and name not in new]
-    # Whatever needs room on the disk comes first; only renames and deletions follow.
-    listing = stage.parent / "written.new"
-    listing.write_text(json.dumps({name: old[name] for name in old if name not in stale} | new))
+    kept = {name: entry for name, entry in old.items() if entry["owner"] != owner}
+    outgoing = [name for name in old if name in new or name not in kept]
+    outgoing = [name for name in outgoing if _is_ours(out, name, old)]
+    (out / PENDING).write_text(json.dumps(kept | new))
+    (out / BACKUP).mkdir(exist_ok=True)
+    for name in outgoing:
+        shutil.copy2(out / name, _with_folder(out / BACKUP / name))
     for name in new:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-    with _uninterrupted():
+        (stage / name).replace(_with_folder(out / name))
+    for name in set(outgoing) - set(new):
+        _remove(out, name)
+    (out / PENDING).replace(out / LEDGER)
+
+
+def _undo_unfinished_move(out: Path) -> None:
+    """Bring back the last report after a failure or a kill. This too may be killed and repeated."""
+    if (out / PENDING).exists() and (out / BACKUP).exists():
+        old, new = _written(out), _written(out, PENDING)
         for name in new:
-            (stage / name).replace(out / name)
-        for name in stale:
-            if _is_ours(out, name, old):
-                (out / name).unlink()
-                for folder in Path(name).parents[:-1]:
-                    with suppress(OSError):
-                        (out / folder).rmdir()
-        listing.replace(stage.parent / "written.json")
+            if _is_ours(out, name, new) and not _is_ours(out, name, old):
+                _remove(out, name)
+        for name in old:
+            if _is_ours(out / BACKUP, name, old) and not os.path.lexists(out / name):
+                (out / BACKUP / name).replace(_with_folder(out / name))
+    (out / PENDING).unlink(missing_ok=True)
+    shutil.rmtree(out / BACKUP, ignore_errors=True)
+
+
+def _with_folder(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _remove(out: Path, name: str) -> None:
+    (out / name).unlink()
+    with suppress(OSError):
+        for folder in Path(name).parents[:-1]:
+            (out / folder).rmdir()
 
 
 def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
     written = _written(out)
     for name in names:
-        path = out / name
-        if (path.exists() or path.is_symlink()) and not _is_ours(out, name, written):
-            why = (
-                "has changed since nbhelpers wrote it"
-                if name in written
-                else "was not written by nbhelpers"
-            )
-            raise InputError(f"{path} {why}, so it stays. Move it, or choose another --out.")
+        if os.path.lexists(out / name) and not _is_ours(out, name, written):
+            why = "has changed since nbhelpers wrote it" if name in written else NOT_OURS
+            advice = OWN_REPORT if name == "report.ipynb" else "Move it, or choose another --out."
+            raise InputError(f"{out / name} {why}, so it stays. {advice}")
 
 
 def _is_ours(out: Path, name: str, written: Written) -> bool:
     path = out / name
     inside = ".." not in Path(name).parts and not Path(name).is_absolute()
-    unchanged = (
-        inside and path.is_file() and name in written and _checksum(path) == written[name]["sha256"]
-    )
-    return unchanged and not path.is_symlink()
+    listed = inside and name in written and path.is_file() and not path.is_symlink()
+    return listed and _checksum(path) == written[name]["sha256"]
 
 
-def _written(out: Path) -> Written:
-    listing = out / ".nbhelpers" / "written.json"
+def _written(out: Path, ledger: str = LEDGER) -> Written:
     try:
-        return json.loads(listing.read_text()) if listing.exists() else {}
+        return json.loads((out / ledger).read_text()) if (out / ledger).exists() else {}
     except ValueError:
-        raise InputError(f"{listing} is damaged. Choose another --out.") from None
+        raise InputError(f"{out / ledger} is damaged. Choose another --out.") from None
 
 
 def _keep(notebook: Path, out: Path) -> Path:
@@ -115,15 +149,3 @@ def _keep(notebook: Path, out: Path) -> Path:
 
 def _checksum(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [signal.SIGINT, signal.SIGTERM] if in_main_thread else []
-    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)
