@@ -1,5 +1,12 @@
 """Notebooks that users have written or edited."""
 
+import base64
+import io
+import re
+import shutil
+import subprocess
+import sys
+
 import nbformat
 import pytest
 from helpers import page, pdf_text
@@ -7,7 +14,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from PIL import Image
 from pypdf import PdfReader
 
+from nbhelpers import InputError
 from nbhelpers.cli import main
+from nbhelpers.report.export import NbhelpersHTML, NbhelpersPDF, export
 from nbhelpers.report.notebooks import editable_notebooks
 
 PROSE = """# My notes
@@ -44,6 +53,35 @@ def save(folder, *cells):
     return str(folder / "my.notes.ipynb")
 
 
+def exported(folder, *cells, code="hidden", **metadata):
+    """The page, and the PDF's text. The files are named r."""
+    nbformat.write(new_notebook(cells=list(cells), metadata=metadata), folder / "r.ipynb")
+    export(folder / "r.ipynb", folder / "r", ["html", "pdf"], folder / "figures", code=code)
+    return page(folder / "r.html"), pdf_text(folder / "r.pdf")
+
+
+def ran(source, *outputs):
+    return new_code_cell(source, execution_count=1, outputs=list(outputs))
+
+
+def shown(kind, data, **metadata):
+    return new_output("display_data", {kind: data}, metadata=metadata)
+
+
+def png(width=9, height=9):
+    Image.new("L", (width, height), 150).save(file := io.BytesIO(), "png")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def figure(name, height=9):
+    picture = f'<img width="750" src="data:image/png;base64,{png(750, height)}">'
+    return f'{picture}<p class="caption" data-name="{name}">About {name}.</p>'
+
+
+def pictures_in(pdf):
+    return sum(len(sheet.images) for sheet in PdfReader(pdf).pages)
+
+
 def test_an_edited_notebook(tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "Agg")
     Image.new("L", (9, 9)).save(tmp_path / "dot.png")
@@ -52,7 +90,7 @@ def test_an_edited_notebook(tmp_path, monkeypatch):
     assert main(["export", path, "--execute"]) == 0
     html, pdf = page(tmp_path / "my.notes.html"), tmp_path / "my.notes.pdf"
     assert (len(html.select("math")), len(html.select("img"))) == (2, 2)
-    assert sum(len(sheet.images) for sheet in PdfReader(pdf).pages) == 2
+    assert pictures_in(pdf) == 2
     for text in html.text, pdf_text(pdf):
         assert all(
             words in text
@@ -108,17 +146,6 @@ def test_copied_notebooks_never_replace_the_user_s(tmp_path):
     assert (tmp_path / "report.ipynb").exists()
 
 
-def test_a_section_that_does_not_apply_takes_none_of_the_user_s_cells(tmp_path):
-    cells = [
-        new_markdown_cell("## Unused", metadata={"tags": ["optional"]}),
-        new_markdown_cell("Before."),
-        new_code_cell("from nbhelpers.story import needs\nif not needs([]):\n    print('Within.')"),
-        new_markdown_cell("After."),
-    ]
-    assert main(["export", save(tmp_path, *cells), "--execute"]) == 0
-    assert page(tmp_path / "my.notes.html").main.text.split() == ["Before.", "Within.", "After."]
-
-
 def test_ordinary_markdown_reaches_the_pdf(tmp_path):
     for name in "my pic.png", "图.png", "old.bmp":
         Image.new("L", (9, len(name) + 9), len(name)).save(tmp_path / name)
@@ -132,3 +159,188 @@ def test_ordinary_markdown_reaches_the_pdf(tmp_path):
     assert len(pdf.pages[0].images) == 3
     assert "See report.pdf, f(x) and this; too." in pdf_text(tmp_path / "my.notes.pdf")
     assert max(line.count("x") for line in pdf.pages[0].extract_text().splitlines()) < 100
+
+
+def test_a_report_saved_by_the_first_release_exports_whole(tmp_path):
+    table = "<table><caption>Rates.</caption><tr><td><strong>77%</strong></td></tr></table>"
+    html, pdf = exported(
+        tmp_path,
+        ran("heading(title)", shown("text/markdown", "# Title &#35;1")),
+        new_markdown_cell("## Patches\n\nMy own words.", metadata={"tags": ["optional"]}),
+        ran("if needs(patches): ...", shown("text/markdown", "*Not run.*", leave_out=True)),
+        ran(
+            "show(chart, 'Old form.', 'chart')",
+            shown("image/png", png(), **{"image/png": {"width": 300}}),
+            shown("text/html", '<p class="caption" data-name="chart"><i>Old form.</i></p>'),
+        ),
+        ran("show(...)", shown("text/html", figure("a") + table + figure("b", 10))),
+    )
+    for text in " ".join(html.main.get_text(" ").split()), pdf:
+        assert re.search(
+            "Title #1.*Patches My own words. Not run. Figure 1. Old form. Figure 2. About a. "
+            "Table 1. Rates. 77% Figure 3. About b.",
+            text,
+        )
+    assert html.img["width"] == "300"
+    assert pictures_in(tmp_path / "r.pdf") == 3
+    files = sorted(file.name for file in (tmp_path / "figures").iterdir())
+    assert files == ["01-chart.png", "02-a.png", "03-b.png"]
+
+
+@pytest.mark.parametrize("code", ["hidden", "inline", "appendix"])
+def test_code_is_shown_where_asked(tmp_path, code):
+    mine = f"class Edges:  # <b>times.circle</b> ``` $\n    name = '{'long ' * 60}END'"
+    html, pdf = exported(
+        tmp_path,
+        ran("%%say\n{{ secret }}", shown("text/markdown", "Prose.")),
+        ran("answer = 42", *[new_output("stream", text=piece) for piece in ("one ", "line")]),
+        ran("listings()", shown("text/markdown", "", listings={"<i>mine.py": mine})),
+        code=code,
+    )
+    for text in html.main.text, pdf:
+        assert "Prose." in text
+        assert "one line" in text
+        assert "secret" not in text
+        assert ("answer = 42" in text) == (code == "inline")
+        listed = r"model\.py.*class NaiveBayes.*sets\.py.*<i>mine\.py.*<b>times\.circle</b>.*END'"
+        assert bool(re.search(listed, text, re.DOTALL)) == (code == "appendix")
+    assert bool(html.select(".highlight span")) == (code != "hidden")
+    lines = PdfReader(tmp_path / "r.pdf").pages[-1].extract_text().splitlines()
+    assert max(map(len, lines)) < 110
+
+
+SYMBOLS = r"""
+\cap \cup \bigcap \bigcup \setminus \emptyset \varnothing \subset \subseteq \in \notin \mid \perp
+\sim \propto \approx \equiv \le \geq \neq \ll \to \mapsto \implies \iff \forall \models \neg \land
+\infty \partial \nabla \ell \top \otimes \bigotimes \odot \bigodot \oplus \ominus \sqcap \circ \cdot
+\times \dagger \dots \cdots \vdots \sum_i \prod_{i=1}^n \int_0^1 \Pr \arg\max_c \log \det \sqrt{x}
+\hat{y} \bar{x} \tilde{x} \vec{v} \mathbb{E} \mathbb{1} \mathcal{N} \mathbf{x} \boldsymbol{\theta}
+\operatorname{Var} \text{if} \binom{n}{k} \langle{x}\rangle \lVert{x}\rVert \lfloor{x}\rfloor
+\left\llbracket{x}\right\rrbracket \overset{iid}{\sim} \underbrace{x}_{y} \perp\!\!\!\perp
+\begin{pmatrix}a&b\\c&d\end{pmatrix} \begin{Vmatrix}a\end{Vmatrix} \begin{cases}1&a\\0&b\end{cases}
+""".split()  # noqa: SIM905
+
+
+def test_the_symbols_of_probability_and_linear_algebra(tmp_path, capsys):
+    prose = "\n\n".join(f"$A {symbol} B$" for symbol in SYMBOLS)
+    html, pdf = exported(tmp_path, new_markdown_cell(prose))
+    assert len(html("math")) == len(SYMBOLS)
+    assert all(symbol in pdf for symbol in "∩⋂⊗⨂⊙⨀⊖⟦")
+    assert not capsys.readouterr().err
+
+
+def test_macros_hold_in_later_cells_and_lines_break(tmp_path, capsys):
+    cells = [
+        r"$\newcommand{\p}[1]{\mathrm{Prob}\left({#1}\right)} \def\half{\frac{1}{2}}$",
+        "$$\n\\DeclareMathOperator*{\\best}{best}  % a comment\n\\best_c \\p{c}\n$$",
+        r"$$a = \half \\ b = 2$$ and $$a &= 1 \\ b &= 2$$",
+        r"$\newcommand\half{0.5} \half$ \begin{align}a &= 1 \\ b &= 2\end{align}",
+    ]
+    html, pdf = exported(tmp_path, *map(new_markdown_cell, cells))
+    assert [len(math("mtr")) for math in html("math")] == [0, 2, 2, 0, 2]
+    assert all(words in pdf for words in ["best", "Prob", "0.5"])
+    assert "\\" not in pdf
+    assert not capsys.readouterr().err
+
+
+def test_a_formula_that_cannot_be_set_is_reported_with_its_cell(tmp_path, capsys):
+    cells = ["$x$", r"$\nonsense{<b>$", "$y$"]
+    html, pdf = exported(tmp_path, *map(new_markdown_cell, cells))
+    assert r"Cell 2: this formula cannot be set: \nonsense{<b>" in capsys.readouterr().err
+    assert len(html("math")) == 2
+    assert all(r"\nonsense{<b>" in text for text in (html.text, pdf))
+    with pytest.raises(InputError, match="in cell 2"):
+        exported(tmp_path, *map(new_markdown_cell, ["$x$", r"$$a \\ ⦜$$", "$y$"]))
+
+
+def test_attachments_and_drawings(tmp_path, capsys):
+    svg = '<svg viewBox="0 0 90 20" width="90"><text y="15">{}</text></svg>'
+    prose = (
+        '![a](attachment:a%20b.png) <img src="attachment:c.png" width="50%"> '
+        f"![gone](attachment:gone.png) ![outside](../outside.png) {svg.format('Inline')}"
+    )
+    attachments = {"a b.png": {"image/png": png()}, "c.png": {"image/png": png(20)}}
+    Image.new("L", (9, 9)).save(tmp_path / "outside.png")
+    (folder := tmp_path / "work").mkdir()
+    html, pdf = exported(
+        folder,
+        new_markdown_cell(prose, attachments=attachments),
+        ran("plot()", shown("image/svg+xml", '<?xml version="1.0"?>' + svg.format("Output"))),
+    )
+    assert [picture.get("width") for picture in html("img")] == [None, "50%", None, None]
+    assert pictures_in(folder / "r.pdf") == 2
+    assert all(
+        words in pdf for words in ["Inline", "Output", "included: gone", "included: outside"]
+    )
+    assert "Cell 1: not included, as it is no file here: attachment:gone" in capsys.readouterr().err
+
+
+def test_a_notebook_saved_by_colab(tmp_path):
+    frame = (
+        '<div class="colab-df-container"><table><tr><td>77</td></tr></table>'
+        '<button><svg viewBox="0 -960 960 960"><path d="M1 1"/></svg></button></div>'
+    )
+    cells = [
+        new_code_cell("import pandas"),
+        new_code_cell("t", outputs=[shown("text/html", frame)]),
+    ]
+    widgets = {"application/vnd.jupyter.widget-state+json": {"a1": {"model_name": "HBoxModel"}}}
+    html, pdf = exported(tmp_path, *cells, colab={}, widgets=widgets)
+    assert "77" in pdf
+    assert not html.select("img, svg")
+    with pytest.raises(InputError, match="cell 1 has not been run"):
+        exported(tmp_path, cells[0], colab={})
+
+
+@pytest.mark.parametrize(
+    ("second", "contents"),
+    [
+        ("98.8% right", ["1 Method", "1.1 Logs", "2 98.8% right"]),
+        ("Part 1.1: Pixels", ["Method", "Logs", "Part 1.1: Pixels"]),
+        ("2. Pixels", ["Method", "Logs", "2. Pixels"]),
+    ],
+)
+def test_sections_are_numbered_once(tmp_path, second, contents):
+    html, pdf = exported(tmp_path, new_markdown_cell(f"## Method\n### Logs\n## {second}"))
+    assert [" ".join(link.text.split()) for link in html.nav("a")] == contents
+    assert f"Contents {' 1 '.join(contents)} 1 {' '.join(contents)}" in pdf
+
+
+def test_text_fills_the_page_that_a_figure_does_not_fit(tmp_path):
+    cells = []
+    for number, heights in enumerate([[700], [600, 100], [800], [300, 650]]):
+        figures = "".join(figure(f"f{height}", height) for height in heights)
+        cells += [new_markdown_cell(f"## Section {number}"), ran("f", shown("text/html", figures))]
+        cells.append(new_markdown_cell(("some words " * 60 + "\n\n") * 5))
+    _, pdf = exported(tmp_path, *cells)
+    assert re.findall(r"Figure (\d)", pdf) == list("123456")
+    for sheet in PdfReader(tmp_path / "r.pdf").pages[:-1]:
+        *_, (y, last), _number = lines_of(sheet)
+        assert y < sheet.mediabox.height / 4
+        assert "Section" not in last
+
+
+def lines_of(sheet):
+    """Each piece of text with its height above the page's foot, from the top down."""
+    found = []
+    sheet.extract_text(visitor_text=lambda text, cm, tm, *_: found.append((cm, tm, text.strip())))
+    return sorted([(cm[5] + cm[3] * tm[5], text) for cm, tm, text in found if text], reverse=True)
+
+
+def test_nbconvert_s_exporters(tmp_path):
+    Image.new("L", (9, 9)).save(tmp_path / "dot.png")
+    path = save(tmp_path, new_markdown_cell("![a](dot.png)"), ran("answer = 42"))
+    html, resources = NbhelpersHTML().from_filename(path)
+    assert resources["output_extension"] == ".html"
+    assert ("data:image/png" in html, "answer" in html) == (True, False)
+    exporter = f"{NbhelpersPDF.__module__}.NbhelpersPDF"
+    options = ["--to", exporter, "--NbhelpersPDF.code=inline"]
+    subprocess.run([sys.executable, "-m", "nbconvert", *options, path], check=True)
+    assert "answer = 42" in pdf_text(tmp_path / "my.notes.pdf")
+
+
+def test_only_the_bundled_pandoc_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYPANDOC_PANDOC", shutil.which("false") or "absent")
+    monkeypatch.setenv("PATH", "")
+    html, _ = exported(tmp_path, new_markdown_cell("$z^{77}$"))
+    assert html.math.msup

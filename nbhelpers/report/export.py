@@ -1,12 +1,16 @@
-"""Write an executed notebook as HTML and PDF."""
+"""Write an executed notebook as HTML and PDF, for `nbhelpers export` and for nbconvert."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import nbformat
+from nbconvert import Exporter
+from traitlets import Enum
 
 from ..errors import InputError
-from .html import figure_files, to_body, to_page
+from . import CODE
+from .html import picture_bytes, to_body, to_page
 from .pdf import to_pdf
 
 
@@ -21,16 +25,15 @@ def export(
     """Write stem.html and stem.pdf, and PNG files into `figures`. `home` holds linked pictures."""
     notebook = read_notebook(path)
     _check_executed(notebook, path)
-    body = to_body(notebook, home or path.parent)
-    title = body.h1.get_text() if body.h1 else stem.name
+    body = to_body(notebook, home or path.parent, code)
     if "html" in formats:
-        Path(f"{stem}.html").write_text(to_page(body, title), "utf-8")
+        Path(f"{stem}.html").write_text(to_page(body, stem.name), "utf-8")
     if "pdf" in formats:
-        Path(f"{stem}.pdf").write_bytes(to_pdf(body, title))
+        Path(f"{stem}.pdf").write_bytes(to_pdf(body, stem.name))
     if figures:
         figures.mkdir(parents=True, exist_ok=True)
-        for name, png in figure_files(body).items():
-            (figures / name).write_bytes(png)
+        for figure in body.select("figure.numbered"):
+            (figures / f"{figure['id']}.png").write_bytes(picture_bytes(figure.img))
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
@@ -40,16 +43,32 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
         raise InputError(f"{path} is not a Jupyter notebook.") from error
 
 
-def _check_executed(notebook: nbformat.NotebookNode, path: Path) -> None:
+class NbhelpersHTML(Exporter):
+    output_mimetype, ending = "text/html", ".html"
+    code = Enum(CODE, "hidden", help="Where the code is shown.").tag(config=True)
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
+        nb, resources = super().from_notebook_node(nb, resources, **options)
+        name, folder = resources["metadata"]["name"], Path(resources["metadata"].get("path", ""))
+        _check_executed(nb, name)
+        resources["output_extension"] = self.ending
+        write = to_pdf if self.ending == ".pdf" else to_page
+        return write(to_body(nb, folder, self.code), name), resources
+
+
+class NbhelpersPDF(NbhelpersHTML):
+    output_mimetype, ending = "application/pdf", ".pdf"
+
+
+def _check_executed(notebook: nbformat.NotebookNode, name: object) -> None:
     """With code hidden, a cell that failed or never ran would leave a silent gap."""
+    # Colab saves no execution counts.
+    from_colab = "colab" in notebook.metadata and any(c.get("outputs") for c in notebook.cells)
     for number, cell in enumerate(notebook.cells, 1):
         if cell.cell_type == "code" and cell.source.strip():
+            where = f"{name}: cell {number}"
             if errors := [output for output in cell.outputs if output.output_type == "error"]:
                 cause = f"{errors[0].ename}: {errors[0].evalue}"
-                raise InputError(
-                    f"{path}: cell {number} failed ({cause}). Mend it and run it again."
-                )
-            if cell.execution_count is None:
-                raise InputError(
-                    f"{path}: cell {number} has not been run. Run it, or add --execute."
-                )
+                raise InputError(f"{where} failed ({cause}). Mend it and run it again.")
+            if not (cell.get("execution_count") or cell.outputs or from_colab):
+                raise InputError(f"{where} has not been run. Run it, or add --execute.")

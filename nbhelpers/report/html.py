@@ -1,125 +1,101 @@
-"""A notebook as one HTML page: code hidden, parts numbered, and nothing to fetch."""
+"""A notebook as one HTML page, with its parts numbered and nothing to fetch."""
 
 import base64
 import html
+import mimetypes
 import re
 import sys
-from functools import cache
+from os.path import abspath, isfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import pypandoc
 from bs4 import BeautifulSoup, Tag
-from jinja2 import pass_context
-from nbconvert import HTMLExporter
+from jinja2 import Environment, FileSystemLoader
+from mistune import HTMLRenderer
+from nbconvert.filters import strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 from ..text import slug
+from .pandoc import set_formulas
 
+PACKAGE = Path(__file__).parents[1]
 TEMPLATES = Path(__file__).with_name("templates")
-FORMATS = [
-    "text/html",
-    "text/markdown",
-    "image/svg+xml",
-    "text/latex",
-    "image/png",
-    "image/jpeg",
-    "text/plain",
-]
+JINJA = Environment(loader=FileSystemLoader(TEMPLATES), trim_blocks=True)
+LISTED = ("bayes/model.py", "features/sets.py")
+OWN_NUMBER = re.compile(r"Part \d|\d+[.):][\d.]*\s")
+SVG = re.compile(r"<svg\b(?:<svg\b.*?</svg>|.)*?</svg>", re.DOTALL)
 
 
 class _Renderer(IPythonRenderer):
-    """Markdown with its maths as MathML, which browsers draw without a script."""
+    """Jupyter's Markdown. Pictures and formulas are left for later."""
 
-    def image(self, text: str, url: str, title: str | None = None) -> str:
-        return super().image(text, url if url.startswith("data:") else unquote(url), title)
+    image = HTMLRenderer.image
 
-    def inline_math(self, body: str) -> str:
-        return _mathml(f"${body.strip()}$")
+    def inline_math(self, body: str, dollars: str = "$") -> str:
+        return f'<code data-dollars="{dollars}">{html.escape(body)}</code>'
 
     def block_math(self, body: str) -> str:
-        return _mathml(f"$${body.strip()}$$")
+        return self.inline_math(body, "$$")
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(f"\\begin{{{name}}}{body}\\end{{{name}}}")
 
 
-class _Exporter(HTMLExporter):
-    @pass_context
-    def markdown2html(self, context: Any, source: str) -> str:
-        renderer = _Renderer(
-            escape=False,
-            embed_images=True,
-            exclude_anchor_links=True,
-            path=context["resources"]["metadata"]["path"],
-            attachments=context.get("cell", {}).get("attachments"),
-        )
-        return MarkdownWithMath(renderer).render(source)
-
-
-def to_body(notebook: NotebookNode, folder: Path) -> BeautifulSoup:
+def to_body(notebook: NotebookNode, folder: Path, code: str) -> BeautifulSoup:
     """What the reader sees, shared by the HTML and the PDF. `folder` holds linked pictures."""
-    _leave_out_optional(notebook.cells)
-    config = Config({"NbConvertBase": {"display_data_priority": FORMATS}})
-    exporter = _Exporter(config, raw_template=(TEMPLATES / "cells.html.j2").read_text("utf-8"))
-    text, _ = exporter.from_notebook_node(notebook, {"metadata": {"path": str(folder)}})
-    body = BeautifulSoup(text, "html.parser")
-    for tag in body.select("script, iframe, link"):
-        tag.decompose()
-    for picture in body.select('img:not([src^="data:"])'):
-        print(f"Not included, as it is no file here: {picture.get('src')}", file=sys.stderr)
-        picture.replace_with(f"[picture not included: {picture.get('alt') or 'no description'}]")
+    renderer = _Renderer(escape=False, exclude_anchor_links=True)
+    tools = {"markdown": MarkdownWithMath(renderer).render, "highlight": renderer.block_code}
+    write: Any = JINJA.get_template("cells.html.j2").make_module(tools | {"plain": strip_ansi})
+    body = BeautifulSoup("", "html.parser")
+    for number, cell in enumerate(notebook.cells, 1):
+        part = BeautifulSoup(SVG.sub(_as_picture, write.cell(cell, number, code)), "html.parser")
+        for tag in part.select("script, iframe, link, button"):
+            tag.extract()
+        for picture in part.select('img:not([src^="data:"])'):
+            _embed(picture, cell.get("attachments", {}), folder, number)
+        for formula in part.select("[data-dollars]"):
+            formula["data-cell"] = str(number)
+        body.append(part)
+    if code == "appendix":
+        sources = {f"nbhelpers/{name}": (PACKAGE / name).read_text("utf-8") for name in LISTED}
+        body.append(BeautifulSoup(write.appendix(sources, notebook.cells), "html.parser"))
     _number_captions(body)
     _add_contents(body)
+    set_formulas(body.select("[data-dollars]"))
     return body
 
 
-def to_page(body: BeautifulSoup, title: str) -> str:
-    style = (TEMPLATES / "page.css").read_text("utf-8")
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<title>{html.escape(title)}</title>\n<link rel="icon" href="data:,">\n'
-        f"<style>\n{style}</style>\n</head>\n<body>\n<main>\n{body}</main>\n</body>\n</html>\n"
-    )
+def to_page(body: BeautifulSoup, name: str) -> str:
+    return JINJA.get_template("page.html.j2").render(body=body, title=title_of(body, name))
 
 
-def figure_files(body: BeautifulSoup) -> dict[str, bytes]:
-    """The numbered figures, by file name."""
-    return {
-        f"{figure['id']}.png": picture_bytes(figure.img)
-        for figure in body.select("figure.numbered")
-    }
+def title_of(body: BeautifulSoup, name: str) -> str:
+    return body.h1.get_text() if body.h1 else name
 
 
 def picture_bytes(picture: Any) -> bytes:
     return base64.b64decode(picture["src"].partition(",")[2])
 
 
-@cache
-def _mathml(tex: str) -> str:
-    paragraph = pypandoc.convert_text(
-        tex, "html", "markdown", ["--mathml", "--wrap=none"], verify_format=False
-    )
-    return paragraph.strip().removeprefix("<p>").removesuffix("</p>")
+def _as_picture(svg: re.Match[str]) -> str:
+    """The HTML parser would spoil SVG, whose names are case-sensitive."""
+    drawing = re.sub("^<svg(?![^>]*xmlns=)", '<svg xmlns="http://www.w3.org/2000/svg"', svg[0])
+    encoded = base64.b64encode(drawing.encode()).decode()
+    return f'<img src="data:image/svg+xml;base64,{encoded}" alt="A drawing">'
 
 
-def _leave_out_optional(cells: list[NotebookNode]) -> None:
-    """Where story.needs found nothing to show, drop its notice and the tagged prose above it."""
-    prose: list[NotebookNode] = []
-    for cell in list(cells):
-        if cell.cell_type != "code":
-            prose.append(cell)
-            continue
-        notices = [output for output in cell.outputs if output.get("metadata", {}).get("leave_out")]
-        cell.outputs = [output for output in cell.outputs if output not in notices]
-        optional = [above for above in prose if "optional" in above.metadata.get("tags", [])]
-        if notices and optional:
-            cells.remove(optional[-1])
-        prose = []
+def _embed(picture: Tag, attachments: dict[str, dict[str, str]], folder: Path, cell: int) -> None:
+    source = unquote(str(picture.get("src")))
+    file, kind = Path(abspath(folder / source)), mimetypes.guess_type(source)[0]
+    if attached := attachments.get(source.removeprefix("attachment:")):
+        picture["src"] = "data:{};base64,{}".format(*min(attached.items()))
+    elif kind and file.is_relative_to(abspath(folder)) and isfile(file):
+        picture["src"] = f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
+    else:
+        print(f"Cell {cell}: not included, as it is no file here: {source}", file=sys.stderr)
+        picture.replace_with(f"[picture not included: {picture.get('alt') or 'no description'}]")
 
 
 def _number_captions(body: BeautifulSoup) -> None:
@@ -140,15 +116,14 @@ def _number_captions(body: BeautifulSoup) -> None:
 
 
 def _add_contents(body: BeautifulSoup) -> None:
-    """Number the sections, and list them in front of the first."""
-    contents, section, subsection = body.new_tag("nav", attrs={"aria-label": "Contents"}), 0, 0
+    """List the sections in front of the first, and number them unless the author has."""
+    contents, section, part = body.new_tag("nav", attrs={"aria-label": "Contents"}), 0, 0
+    numbered = any(OWN_NUMBER.match(heading.text) for heading in body("h2"))
     for heading in body.select("h2, h2 ~ h3"):
-        section, subsection = (
-            (section + 1, 0) if heading.name == "h2" else (section, subsection + 1)
-        )
-        number = re.sub(r"\.0$", "", f"{section}.{subsection}")
+        section, part = (section + 1, 0) if heading.name == "h2" else (section, part + 1)
+        number = f"{section}.{part}".removesuffix(".0")
         heading["id"] = f"section-{number}"
-        heading.insert(0, f"{number}\u2002")
+        heading.insert(0, "" if numbered else f"{number}\u2002")
         link = {"href": f"#section-{number}", "class": heading.name}
         contents.append(body.new_tag("a", attrs=link, string=heading.get_text()))
     if section > 1 and body.h2:

@@ -44,6 +44,7 @@ class Kernels:
         self.env = {**os.environ, **(env or {}), "IPYTHONDIR": self.scratch.name}
         self.env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
         self.env["OMP_NUM_THREADS"] = self.env["OPENBLAS_NUM_THREADS"] = "1"
+        self.env["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or ipykernel 6 prints a warning
         for name in filter(self.env.get, ["NBHELPERS_CACHE", "NBHELPERS_DATA"]):
             self.env[name] = str(Path(self.env[name]).expanduser().absolute())
 

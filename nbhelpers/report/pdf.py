@@ -2,74 +2,100 @@
 
 import copy
 import io
+import json
 import mimetypes
 import re
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from string import punctuation
+from typing import cast
 
-import pypandoc
 import typst
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Comment, Tag
 from bs4.element import NavigableString
 from PIL import Image
 
 from ..errors import InputError
 from ..plots.fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
-from .html import TEMPLATES, picture_bytes
+from .html import TEMPLATES, picture_bytes, title_of
+from .pandoc import pandoc
 
 PAGE_PIXELS = 750
-CONTENTS = "NBHELPERSCONTENTS"
 # pandoc lets these through, and Typst would make dashes, ellipses, lists or code of them. They
 # cross pandoc as private-use characters, and are then escaped.
 LIVE_IN_TYPST = re.compile(r"-|\.(?=\.)|(?<=\d)\.(?=\s|$)|^[+=/.(;]")
 STAND_INS = 0xF0000
+CONTENTS, CELL, DOT = (chr(STAND_INS + n) for n in range(3))
+MEANINGS = {CONTENTS: "#contents", CELL: "//", DOT: "."}
+MEANINGS |= {chr(STAND_INS + ord(mark)): f"\\{mark}" for mark in punctuation}
+# In formulas, pandoc writes names that Typst has dropped.
+RENAMED = {
+    r"(?<!errorbar)(?<!nothing)\.circle\b": ".o",
+    r"\b((?:brace|bracket|paren|shell)\.[lr])\.double": r"\1.stroked",
+    r'delim: "\|\|"': 'delim: "‖"',
+}
 
 
-def to_pdf(shared_body: BeautifulSoup, title: str) -> bytes:
+def to_pdf(shared_body: BeautifulSoup, name: str) -> bytes:
     body = copy.copy(shared_body)
     byline = body.select_one(".byline")
-    inputs = {"title": title, "author": byline.get_text() if byline else ""}
-    if body.nav:
-        body.nav.replace_with(body.new_tag("p", string=CONTENTS))
+    inputs = {"title": title_of(body, name), "author": byline.get_text() if byline else ""}
     _copy_cell_colours(body)
-    for link in body.select('a[href^="#"]'):  # Typst refuses a link whose target it cannot find
-        link.unwrap()
+    # Typst refuses a link whose target it cannot find, and floats nothing out of a <div>.
+    for tag in body.select('a[href^="#"], div:has(table), .highlight, pre span'):
+        tag.unwrap()
     with tempfile.TemporaryDirectory() as scratch:
-        for i, picture in enumerate(body.select("img")):
-            ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
-            if ending in (".bmp", ".tif", ".tiff"):  # Typst reads neither
-                ending = ".png"
-                Image.open(io.BytesIO(picture_bytes(picture))).save(Path(scratch, f"{i}.png"))
-            else:
-                Path(scratch, f"{i}{ending}").write_bytes(picture_bytes(picture))
-            width = str(picture.get("width", ""))
-            picture.attrs = {"src": f"{i}{ending}", "alt": str(picture.get("alt", ""))}
-            if width.isdigit():
-                picture["width"] = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
-        source = Path(scratch, "page.typ")
-        source.write_text((TEMPLATES / "page.typ").read_text("utf-8") + _typst(body), "utf-8")
+        for number, picture in enumerate(body("img")):
+            _save(picture, Path(scratch, str(number)))
+        text = (TEMPLATES / "page.typ").read_text("utf-8") + _typst(body)
+        (source := Path(scratch, "page.typ")).write_text(text, "utf-8")
+        (floats := Path(scratch, "floats.txt")).touch()
+        compiler = typst.Compiler(str(source), font_paths=[str(BUNDLED)], sys_inputs=inputs)
+        with suppress(RuntimeError):  # compile raises it again, with its line
+            while misfits := json.loads(compiler.query("<misfit>", "value")):
+                floats.write_text(f"{floats.read_text()} {misfits[0]}")
         try:
-            return typst.compile(str(source), font_paths=[str(BUNDLED)], sys_inputs=inputs)
+            return cast(bytes, compiler.compile())
         except typst.TypstError as error:
-            raise InputError(f"The PDF could not be typeset: {error}") from error
+            line = int(re.findall(r"page\.typ:(\d+)|$", error.diagnostic)[0] or 0)
+            cells = [row for row in text.split("\n")[:line] if row.startswith("//cell")]
+            where = cells[-1].removeprefix("//") if cells else "the notebook"
+            raise InputError(f"The PDF could not be typeset: {error}, in {where}.") from error
+
+
+def _save(picture: Tag, stem: Path) -> None:
+    ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
+    if ending in (".bmp", ".tif", ".tiff"):  # Typst reads neither
+        Image.open(io.BytesIO(picture_bytes(picture))).save(f"{stem}{(ending := '.png')}")
+    else:
+        Path(f"{stem}{ending}").write_bytes(picture_bytes(picture))
+    width = str(picture.get("width", "")).removesuffix("px")
+    if width.isdigit():
+        width = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
+    picture.attrs = {"src": f"{stem.name}{ending}", "alt": picture.get("alt") or "", "width": width}
 
 
 def _typst(body: BeautifulSoup) -> str:
-    for character in (missing := unprintable(body.get_text())):
+    strings = [string for string in body(string=True) if not string.find_parent("math")]
+    for character in (missing := unprintable("".join(strings))):
         print(f"No font has {name_of(character)}. {FONT_ADVICE}", file=sys.stderr)
     named = {ord(character): code_point(character) for character in missing}
-    for string in body.find_all(string=True):
-        if type(string) is NavigableString and not string.find_parent("math"):
+    for string in strings:
+        if type(string) is Comment and re.fullmatch(r"cell \d+", string):
+            string.replace_with(body.new_tag("p", string=f"{CELL}{string}"))
+        elif type(string) is NavigableString:
             text = string.translate(named)
             if not string.find_parent(["pre", "code"]):
                 text = LIVE_IN_TYPST.sub(lambda found: chr(STAND_INS + ord(found[0])), text)
-            string.replace_with(text)
-    options = ["--wrap=none", "--sandbox"]
-    text = pypandoc.convert_text(str(body), "typst-smart", "html", options, verify_format=False)
-    text = text.translate({STAND_INS + ord(c): f"\\{c}" for c in punctuation})
-    return re.sub(f"(?m)^{CONTENTS}$", "#contents", text, count=1)
+            string.replace_with(text.replace(".", DOT))  # out of RENAMED's reach
+    if body.nav:
+        body.nav.replace_with(body.new_tag("p", string=CONTENTS))
+    text = pandoc(str(body), "--from=html", "--to=typst-smart")
+    for old, new in RENAMED.items():
+        text = re.sub(old, new, text)
+    return text.translate(str.maketrans(MEANINGS))
 
 
 def _copy_cell_colours(body: BeautifulSoup) -> None:

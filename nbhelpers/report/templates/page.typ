@@ -1,11 +1,16 @@
 #let accent = rgb("#14405c")
 #set document(title: sys.inputs.title, author: sys.inputs.author)
-#set page(paper: "a4", margin: (x: 2.2cm, top: 1.8cm, bottom: 2cm), numbering: "1")
+#let margin = (x: 2.2cm, top: 1.8cm, bottom: 2cm)
+#let (width, height) = (21cm - 2 * margin.x, 29.7cm - margin.top - margin.bottom)
+#set page(paper: "a4", margin: margin, numbering: "1")
 #set text(size: 11pt, font: ("Libertinus Serif", "DejaVu Sans", "Noto Serif CJK SC"))
 #set par(justify: true, spacing: 1.05em, leading: 0.6em)
 #set list(indent: 0.6em, spacing: 0.7em)
 #set smartquote(enabled: false)
 #show link: set text(accent)
+#show raw.where(block: true): set par(justify: false)
+#show raw.where(block: true, lang: "python"): set text(7.5pt)  // 100 characters fit
+#show raw.where(block: true, lang: "python"): set block(width: 100%, inset: 4pt, fill: rgb("#f3f6f8"))
 #show raw: it => {
   show regex("\\S{60,}"): word => word.text.clusters().join(sym.zws)  // or it runs off the page
   it
@@ -25,10 +30,7 @@
 #show figure: set block(above: 1.2em, below: 1.3em)
 #show figure.caption: it => block(width: 100%, align(left, text(9.5pt, it.body)))
 #show figure.where(kind: table): set figure.caption(position: top)
-#show figure.where(kind: table): it => layout(size => {
-  show figure: set block(breakable: true)
-  block(it, breakable: measure(it, width: size.width).height > 0.5 * size.height)
-})
+#show figure.where(kind: table): set block(breakable: true)
 
 #set table(
   inset: (x: 0.5em, y: 0.33em),
@@ -46,11 +48,66 @@
 
 #let horizontalrule = line(length: 100%, stroke: 0.4pt)
 #let divider() = horizontalrule
-#let contents = block(breakable: false, above: 1.4em, {
-  set text(9.5pt)
-  set par(leading: 0.5em)
-  show outline.entry.where(level: 2): set text(weight: "bold")
-  heading(level: 3, outlined: false)[Contents]
-  outline(title: none, depth: 3, indent: level => calc.max(level - 1, 0) * 1.2em)
+#let sect = sym.inter  // pandoc's name for it
+#let contents = context {
+  let entries = query(heading).filter(it => it.level in (2, 3))
+  let entry(it) = link(it.location(), grid(
+    columns: (1fr, 1.6em),
+    inset: (left: (it.level - 2) * 1em),
+    text(black, weight: if it.level == 2 { "bold" } else { "regular" }, it.body),
+    grid.cell(align: right, inset: 0pt, text(black, str(it.location().page()))),
+  ))
+  // The second column starts at the section nearest to the middle.
+  let starts = range(entries.len()).filter(i => entries.at(i).level == 2)
+  let middle = starts.sorted(key: i => calc.abs(i - entries.len() / 2)).first()
+  let column(part) = stack(spacing: 0.5em, ..part.map(entry))
+  set text(9pt)
+  set par(justify: false, leading: 0.4em)
+  block(above: 1.6em, breakable: entries.len() > 50, {
+    block(sticky: true, below: 0.8em, text(11.5pt, accent, weight: "bold")[Contents])
+    grid(columns: (1fr, 1fr), gutter: 2.5em, column(entries.slice(0, middle)), column(entries.slice(middle)))
+  })
+}
+
+// A figure or table that would leave a gap at the foot of a page floats to the top of the next, as
+// does one that would overtake a float. <misfit> names the first such, to be added to floats.txt.
+// It names one at a time, since each float moves all that follows.
+#context {
+  let pages = query(<figure-top>).map(mark => (str(mark.value), mark.location().page())).to-dict()
+  for mark in query(<text-end>) {
+    let (end, page) = (mark.location().position(), pages.at(str(mark.value)))
+    let gap = (page - end.page) * height - (end.y - margin.top)
+    if gap > 0.12 * height or page < pages.at(str(mark.value - 1), default: 0) {
+      [#metadata(mark.value)<misfit>]
+      break
+    }
+  }
+}
+#let floats = read("floats.txt").split().map(int)
+#let whole(it, number) = block(width: 100%, breakable: false, above: 1.2em, below: 1.3em, {
+  place[#metadata(number)<figure-top>]
+  it
 })
+#let in-text(it, number, headings) = context {
+  if it.at("kind", default: image) == table and measure(it, width: width).height > height / 2 {
+    place.flush() + headings + it  // a long table runs on over the page's end
+  } else {
+    place[#metadata(number)<text-end>] + headings + whole(it, number)
+  }
+}
+#show: body => {
+  let (number, headings) = (0, none)  // headings stick to what follows, so they wait for it
+  for it in body.at("children", default: (body,)) {
+    if it.func() == figure { number += 1 }
+    if it.func() == figure and number in floats {
+      headings += place(top, float: true, clearance: 1.5em, whole(it, number))
+    } else if it.func() == heading or (headings != none and it in ([ ], parbreak())) {
+      headings += it
+    } else {
+      if it.func() == figure { in-text(it, number, headings) } else { headings + it }
+      headings = none
+    }
+  }
+  headings
+}
 
