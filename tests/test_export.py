@@ -209,12 +209,20 @@ def test_code_is_shown_where_asked(tmp_path, code):
     assert max(map(len, lines)) < 110
 
 
+def test_the_title_comes_before_the_code_that_made_it(tmp_path):
+    title = shown("text/markdown", '# Title\n\n<p class="byline">Ann</p>')
+    later = [ran("second"), new_markdown_cell("# Later")]
+    _, pdf = exported(tmp_path, ran("first"), ran("%%say", title), *later, code="inline")
+    assert pdf == "Title Ann first second Later 1"
+
+
 SYMBOLS = r"""
 \cap \cup \bigcap \bigcup \setminus \emptyset \varnothing \subset \subseteq \in \notin \mid \perp
 \sim \propto \approx \equiv \le \geq \neq \ll \to \mapsto \implies \iff \forall \models \neg \land
 \infty \partial \nabla \ell \top \otimes \bigotimes \odot \bigodot \oplus \ominus \sqcap \circ \cdot
 \times \dagger \dots \cdots \vdots \sum_i \prod_{i=1}^n \int_0^1 \Pr \arg\max_c \log \det \sqrt{x}
 \hat{y} \bar{x} \tilde{x} \vec{v} \mathbb{E} \mathbb{1} \mathcal{N} \mathbf{x} \boldsymbol{\theta}
+{\rm{d}} {\cal{N}}
 \operatorname{Var} \text{if} \binom{n}{k} \langle{x}\rangle \lVert{x}\rVert \lfloor{x}\rfloor
 \left\llbracket{x}\right\rrbracket \overset{iid}{\sim} \underbrace{x}_{y} \perp\!\!\!\perp
 \begin{pmatrix}a&b\\c&d\end{pmatrix} \begin{Vmatrix}a\end{Vmatrix} \begin{cases}1&a\\0&b\end{cases}
@@ -237,18 +245,18 @@ def test_macros_hold_in_later_cells_and_lines_break(tmp_path, capsys):
         r"$\newcommand\half{0.5} \half$ \begin{align}a &= 1 \\ b &= 2\end{align}",
     ]
     html, pdf = exported(tmp_path, *map(new_markdown_cell, cells))
-    assert [len(math("mtr")) for math in html("math")] == [0, 2, 2, 0, 2]
+    assert [len(math("mtr")) for math in html("math")] == [0, 0, 2, 2, 0, 2]
     assert all(words in pdf for words in ["best", "Prob", "0.5"])
     assert "\\" not in pdf
     assert not capsys.readouterr().err
 
 
 def test_a_formula_that_cannot_be_set_is_reported_with_its_cell(tmp_path, capsys):
-    cells = ["$x$", r"$\nonsense{<b>$", "$y$"]
+    cells = ["$$ $$", r"$\text{<b>$", r"$\text{y}$"]
     html, pdf = exported(tmp_path, *map(new_markdown_cell, cells))
-    assert r"Cell 2: this formula cannot be set: \nonsense{<b>" in capsys.readouterr().err
+    assert r"Cell 2: cannot set $\text{<b>$" in capsys.readouterr().err
     assert len(html("math")) == 2
-    assert all(r"\nonsense{<b>" in text for text in (html.text, pdf))
+    assert all(r"\text{<b>" in text for text in (html.text, pdf))
     with pytest.raises(InputError, match="in cell 2"):
         exported(tmp_path, *map(new_markdown_cell, ["$x$", r"$$a \\ ⦜$$", "$y$"]))
 

@@ -10,9 +10,7 @@ from fontTools.ttLib import TTFont, TTLibError
 from matplotlib import font_manager
 
 BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
-FONT_ADVICE = (
-    "Install a font that has it (for Chinese on Debian: fonts-noto-cjk), or change the text."
-)
+FONT_ADVICE = "Install a font that has it (Chinese on Debian: fonts-noto-cjk), or change the text."
 
 
 @cache

@@ -1,7 +1,6 @@
 """A notebook as one HTML page, with its parts numbered and nothing to fetch."""
 
 import base64
-import html
 import mimetypes
 import re
 import sys
@@ -25,6 +24,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 JINJA = Environment(loader=FileSystemLoader(TEMPLATES), trim_blocks=True)
 LISTED = ("bayes/model.py", "features/sets.py")
 OWN_NUMBER = re.compile(r"Part \d|\d+[.):][\d.]*\s")
+TITLE_UNDER_CODE = ".highlight + h1:not(:not(.highlight) ~ *)"
 SVG = re.compile(r"<svg\b(?:<svg\b.*?</svg>|.)*?</svg>", re.DOTALL)
 
 
@@ -33,11 +33,11 @@ class _Renderer(IPythonRenderer):
 
     image = HTMLRenderer.image
 
-    def inline_math(self, body: str, dollars: str = "$") -> str:
-        return f'<code data-dollars="{dollars}">{html.escape(body)}</code>'
+    def inline_math(self, body: str, display: str = "inline") -> str:
+        return f'<code data-math="{display}">{self.escape_html(body)}</code>'
 
     def block_math(self, body: str) -> str:
-        return self.inline_math(body, "$$")
+        return self.inline_math(body, "block")
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(f"\\begin{{{name}}}{body}\\end{{{name}}}")
@@ -55,15 +55,16 @@ def to_body(notebook: NotebookNode, folder: Path, code: str) -> BeautifulSoup:
             tag.extract()
         for picture in part.select('img:not([src^="data:"])'):
             _embed(picture, cell.get("attachments", {}), folder, number)
-        for formula in part.select("[data-dollars]"):
+        for formula in part.select("[data-math]"):
             formula["data-cell"] = str(number)
         body.append(part)
     if code == "appendix":
         sources = {f"nbhelpers/{name}": (PACKAGE / name).read_text("utf-8") for name in LISTED}
         body.append(BeautifulSoup(write.appendix(sources, notebook.cells), "html.parser"))
+    body.insert(0, *body.select(f"{TITLE_UNDER_CODE}, {TITLE_UNDER_CODE} + .byline"))
     _number_captions(body)
     _add_contents(body)
-    set_formulas(body.select("[data-dollars]"))
+    set_formulas(body.select("[data-math]"))
     return body
 
 

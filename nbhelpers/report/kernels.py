@@ -58,7 +58,7 @@ class Kernels:
             kernel.kill()
         self.threads.shutdown()
         for kernel in self.started:
-            kernel.connection.stop_channels()
+            kernel.context.destroy(linger=0)
         self.scratch.cleanup()
 
     def warm(self) -> None:
@@ -112,7 +112,8 @@ class Kernels:
             if os.name == "posix" and len(os.fsencode(name)) < 100:
                 kernel.transport, kernel.ip = "ipc", name  # parallel kernels race for TCP ports
             run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name)
-            kernel.connection = _Connection(parent=kernel, **kernel.get_connection_info(True))
+            address = kernel.get_connection_info(session=True)
+            kernel.connection = _Connection(parent=kernel, context=kernel.context, **address)
             self.started.append(kernel)
             self.own.kernel = kernel
             if self.stopping:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from functools import cache
+from html import escape
 from importlib.resources import files
 
 from bs4 import BeautifulSoup, Tag
@@ -11,9 +12,9 @@ from bs4 import BeautifulSoup, Tag
 from ..errors import InputError
 
 BRACES = r"\{(?:[^{}]|" * 6 + r"\{\}" + r")*\}" * 6  # nested six deep
-MACRO = re.compile(
-    r"\\(?:(?:new|renew|provide)command|DeclareMathOperator|def)\b\*?\s*\{?\\[^{]+" + BRACES
-)
+MACRO = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*\{?\\[^{]+" + BRACES)
+DEF = re.compile(r"\\def\s*(\\[a-zA-Z]+)([#\d]*)")
+MATH = '<p><math display="{}"><annotation encoding="application/x-tex">{}</annotation></math></p>'
 ENVIRONMENT = re.compile(r"\\begin(\{.*?\}).*?\\end\1", re.DOTALL)
 
 
@@ -28,25 +29,28 @@ def pandoc(text: str, *options: str) -> str:
 
 
 def set_formulas(formulas: list[Tag]) -> None:
-    """Replace TeX with MathML, all in one call, so that a macro holds in the later cells too."""
-    source = "\n\n***\n\n".join(map(_for_pandoc, formulas))
-    reader = "--from=markdown_strict+tex_math_dollars+raw_tex+latex_macros"
-    results = pandoc(source, reader, "--to=html", "--mathml").split("<hr />") if formulas else []
-    for formula, result in zip(formulas, results, strict=True):
-        math = BeautifulSoup(result, "html.parser").math
-        if math or not MACRO.sub("", formula.text).strip():
-            formula.replace_with(math or "")
+    """Replace TeX with MathML, in one call. A macro holds for all the formulas after it."""
+    source, macros = "", ""
+    for formula in formulas:
+        tex = _modern(formula.text)
+        macros += "".join(MACRO.findall(tex))
+        source += MATH.format(formula["data-math"], escape(macros + _lines(MACRO.sub("", tex))))
+    result = pandoc(source, "--from=html", "--to=html", "--mathml") if formulas else ""
+    for formula, part in zip(formulas, BeautifulSoup(result, "html.parser")("p"), strict=True):
+        if part.math:
+            formula.replace_with(part.math)
         else:
-            where = f"Cell {formula['data-cell']}"
-            print(f"{where}: this formula cannot be set: {formula.text}", file=sys.stderr)
+            print(f"Cell {formula['data-cell']}: cannot set ${formula.text}$", file=sys.stderr)
 
 
-def _for_pandoc(formula: Tag) -> str:
-    """pandoc wants macros outside the dollars, and line breaks inside an environment."""
-    one_line = " ".join(re.sub(r"(?<!\\)%.*", "", formula.text).split())
-    macros = "\n".join(MACRO.findall(one_line)).replace(r"\newcommand", r"\renewcommand")
-    tex, dollars = MACRO.sub("", one_line).strip(), formula["data-dollars"]
-    if r"\\" in (outside := ENVIRONMENT.sub("", tex)):
-        lines = "aligned" if "&" in outside else "gathered"
-        tex = rf"\begin{{{lines}}}{tex}\end{{{lines}}}"
-    return f"{macros}\n\n{dollars}{tex}{dollars}"
+def _modern(tex: str) -> str:
+    """LaTeX's words for plain TeX's, and no comments."""
+    tex = re.sub(r"\{\\(rm|bf|it|cal)\b", r"\\math\1{", re.sub(r"(?<!\\)%.*", "", tex))
+    return DEF.sub(lambda found: rf"\newcommand{found[1]}[{found[2].count('#')}]", tex)
+
+
+def _lines(tex: str) -> str:
+    """pandoc breaks lines only inside an environment."""
+    outside = ENVIRONMENT.sub("", tex)
+    lines = "aligned" if "&" in outside else "gathered"
+    return rf"\begin{{{lines}}}{tex}\end{{{lines}}}" if r"\\" in outside else tex.strip() or "{}"

@@ -75,16 +75,15 @@ def _move_in(stage: Path, out: Path, owner: str) -> None:
     }
     _refuse_overwriting(out, new)
     old = _written(out)
-    kept = {name: entry for name, entry in old.items() if entry["owner"] != owner}
-    outgoing = [name for name in old if name in new or name not in kept]
-    outgoing = [name for name in outgoing if _is_ours(out, name, old)]
-    (out / PENDING).write_text(json.dumps(kept | new))
+    ours = {name for name in old if _is_ours(out, name, old)}
+    ledger = {name: entry for name, entry in old.items() if entry["owner"] != owner} | new
+    (out / PENDING).write_text(json.dumps(ledger))
     (out / BACKUP).mkdir(exist_ok=True)
-    for name in outgoing:
+    for name in ours:
         shutil.copy2(out / name, _with_folder(out / BACKUP / name))
     for name in new:
         (stage / name).replace(_with_folder(out / name))
-    for name in set(outgoing) - set(new):
+    for name in ours - ledger.keys():
         _remove(out, name)
     (out / PENDING).replace(out / LEDGER)
 

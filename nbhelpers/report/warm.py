@@ -3,12 +3,12 @@
 import gc
 import os
 import random
-import sys
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 from IPython import get_ipython
+from matplotlib._pylab_helpers import Gcf
 
 from .. import FEATURE_SETS, evaluate, plots, story  # noqa: F401
 
@@ -21,8 +21,7 @@ def reset() -> None:
     get_ipython().reset()
     get_ipython().displayhook.flush()  # defines _ again
     os.chdir(FOLDER)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
+    Gcf.destroy_all()  # pyplot.close("all"), without importing pyplot
     matplotlib.rcParams.update(STYLE)
     FEATURE_SETS.clear()
     FEATURE_SETS.update(KNOWN_SETS)
