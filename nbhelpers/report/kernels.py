@@ -58,6 +58,7 @@ class Kernels:
             kernel.kill()
         self.threads.shutdown()
         for kernel in self.started:
+            kernel.connection.stop_channels()
             kernel.context.destroy(linger=0)
         self.scratch.cleanup()
 
@@ -112,8 +113,7 @@ class Kernels:
             if os.name == "posix" and len(os.fsencode(name)) < 100:
                 kernel.transport, kernel.ip = "ipc", name  # parallel kernels race for TCP ports
             run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name)
-            address = kernel.get_connection_info(session=True)
-            kernel.connection = _Connection(parent=kernel, context=kernel.context, **address)
+            kernel.connection = _Connection(parent=kernel, **kernel.get_connection_info(True))
             self.started.append(kernel)
             self.own.kernel = kernel
             if self.stopping:
