@@ -4,6 +4,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from .grey import border, span_of
+
 SIDE, BOX, PEN = 28, 20, 2.4  # in pixels of the finished image
 ZOOM = 10
 
@@ -12,35 +14,44 @@ def centred(ink: np.ndarray) -> np.ndarray:
     """Fit the ink into a 20×20 box, with its centre of mass in the middle of 28×28 pixels."""
     fitted = _scaled(ink, BOX * ZOOM)
     canvas = Image.new("F", (SIDE * ZOOM, SIDE * ZOOM))
-    top, left = np.rint((SIDE + 1) * ZOOM / 2 - np.array(ndimage.center_of_mass(fitted)))
-    top, left = (round(x / ZOOM) * ZOOM for x in (top, left))  # MNIST moved by whole pixels
+    # MNIST moved its digits by whole pixels, to put their centre at index 14.
+    top, left = (ZOOM * round(SIDE / 2 + 0.5 - x / ZOOM) for x in ndimage.center_of_mass(fitted))
     canvas.paste(Image.fromarray(fitted), (left, top))
     return np.asarray(canvas.reduce(ZOOM))
 
 
 def is_centred(ink: np.ndarray) -> bool:
     """Whether the image is in MNIST's form already."""
-    if ink.shape != (SIDE, SIDE) or ink.max() < 192:
+    if ink.max() < 192:
         return False
     offset = abs(np.array(ndimage.center_of_mass(ink)) - SIDE / 2).max()
     return offset <= 1 and BOX - 5 <= max(_cropped(ink >= 20).shape) <= BOX + 2
 
 
-def strokes(ink: np.ndarray) -> np.ndarray | None:
-    """The digit in a photo's ink, at full strength and in MNIST's pen. None if there is none."""
-    ink = np.asarray(Image.fromarray(ink).reduce(1 + max(ink.shape) // 700))
-    ink = ndimage.gaussian_filter(ink, min(max(ink.shape) / 150, 1))
-    ink = ndimage.white_tophat(ink, max(ink.shape) // 3)  # shadows are wider than any pen
+def strokes(grey: np.ndarray) -> np.ndarray | None:
+    """The digit in a photo, at full strength and in MNIST's pen, or None if there is none."""
+    low, high = span_of(grey.min().item(), grey.max().item())
+    photo = Image.fromarray((grey.astype(np.float32) - low) / (high - low))
+    grey = np.asarray(photo.reduce(1 + max(grey.shape) // 700))
+    grey = ndimage.gaussian_filter(grey, min(max(grey.shape) / 150, 1))
+    ground = np.median(border(grey))
+    grey = 1 - grey if grey.max() - ground > 3 * (ground - grey.min()) and ground < 0.6 else grey
+    reach = max(grey.shape) // 3 + 1  # wider than any pen, narrower than shadows
+    paper = ndimage.grey_closing(np.pad(grey, reach, "edge"), reach)[reach:-reach, reach:-reach]
+    ink = (paper - grey) / paper.clip(0.4 * paper.max() + 0.01)
     for axis in 0, 1:  # ruled lines cross the whole picture
-        ink = ink - np.quantile(ink, 0.05, axis, keepdims=True).astype(np.float32)
-    ink -= np.median(ink)
-    if ink.max() < max(8, 10 * np.median(abs(ink))):
+        ink -= np.quantile(ink, 0.05, axis, keepdims=True)
+    ink -= (noise := np.quantile(ink, 0.3))
+    if ink.max() < max(0.05, 8 * noise):
         return None
     marks, count = ndimage.label(ink > 0.3 * ink.max(), np.ones((3, 3)))
     mass = np.append(0, ndimage.sum_labels(ink, marks, range(1, count + 1)))
     main = marks == mass.argmax()
-    near = ndimage.distance_transform_edt(~main) < max(_cropped(main).shape) / 2
+    extent = max(_cropped(main).shape)
+    near = ndimage.distance_transform_edt(~main) < extent / 2
     digit = np.isin(marks, marks[near & (mass[marks] >= 0.05 * mass.max())])
+    if extent < 8 or ink[digit].sum() < 0.6 * mass.sum():  # a speck, grain, or several digits
+        return None
     strength = ink * digit / np.quantile(ink[digit], 0.75)
     solid = _scaled(strength, BOX * ZOOM) > 0.4
     width = 4 * ndimage.distance_transform_edt(np.pad(solid, 1)).sum() / solid.sum()

@@ -79,14 +79,15 @@ class Reading(NamedTuple):
         ground = _ground(grey)
         departure = grey - ground
         even = (abs(border(departure)) <= 24).mean(axis=1) >= 0.9
-        trusted, lean = even | (not self.plain), _lean(departure)
+        bare = (border(grey) == 255 * self.dark).mean(axis=1) >= 0.5
+        trusted, lean = (even & ~bare) | (not self.plain), _lean(departure)
         dark = np.where(trusted & (abs(lean) > 0.8), lean < 0, self.dark)
         grey[dark], ground[dark] = 255 - grey[dark], 255 - ground[dark]
         ground[~trusted] = 0
         if self.gain == 1:
             ground[ground.max(axis=(1, 2)) < 8] = 0  # far below any threshold
         # A shadow dims the ink as it dims the paper, so ink is a share of the room that is left.
-        return ((grey - ground) * (255 / (255 - ground).clip(32))).clip(0, 255)
+        return ((grey - ground) * 255 / (255 - ground).clip(32)).clip(0, 255)
 
 
 def span_of(low: float, high: float, given: bool = False) -> tuple[float, float]:

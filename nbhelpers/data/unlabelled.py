@@ -14,7 +14,7 @@ from .convert import are_levels, check_like_training, learn_from_array
 from .course import Sheet
 from .dataset import MAX_IMAGES, Dataset, check_size
 from .files import File, list_files
-from .grey import Reading, to_levels
+from .grey import to_levels
 from .load import ARRAY_NAME
 from .pictures import DOCUMENTS, is_picture, read_picture
 from .tables import read_table
@@ -54,11 +54,11 @@ def _in_path(given: Any, like: Dataset) -> Iterator[tuple[list[str], np.ndarray]
                 continue
             grey = read_picture(file, 1, like.shape)[None]
             if like.kind == "digits":
-                levels = _digits(grey, Reading(plain=False, pictures=True), like)
+                levels = _digits(grey, like)
             else:
                 levels = like.reading._replace(pictures=True).levels(grey, like.shape)
             if levels.min() == levels.max():
-                raise InputError(f"{name}: the picture is blank, or its ink is too faint to find.")
+                raise InputError(f"{name}: the picture is blank, too faint or too cluttered.")
             yield [name], levels
 
 
@@ -88,24 +88,24 @@ def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
     if are_levels(grey) and grey.shape[1:] == like.shape:
         return grey.astype(np.uint8)
     if digits:
-        levels = _digits(grey, learn_from_array(grey, None), like)
+        levels = _digits(grey, like)
         if len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
-            raise InputError(f"{where}:{blank[0] + 1}: the image is blank.")
+            raise InputError(f"{where}:{blank[0] + 1}: the image is blank, or holds no single digit.")
         return levels
     levels = like.reading.levels(grey)
     check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
     return levels
 
 
-def _digits(grey: np.ndarray, reading: Reading, like: Dataset) -> np.ndarray:
+def _digits(grey: np.ndarray, like: Dataset) -> np.ndarray:
     from .digit import centred, is_centred, strokes
 
+    reading = learn_from_array(grey, None) if grey.shape[1:] == like.shape else None
     levels = np.zeros((len(grey), *like.shape), np.uint8)
     for i, image in enumerate(grey):
-        own = reading.learn([image], image.shape, given=False) if reading.pictures else reading
-        if is_centred(ink := own.ink(image[None])[0]):
+        if reading and is_centred(ink := reading.ink(image[None])[0]):
             levels[i] = to_levels(ink, like.reading.thresholds)
-        elif (found := strokes(ink / np.float32(own.gain))) is not None:
+        elif (found := strokes(image)) is not None:
             levels[i] = to_levels(centred(found), like.reading.thresholds)
     return levels
 
