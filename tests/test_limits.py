@@ -61,6 +61,25 @@ def many_labels(folder):
     return write_course(folder, make_arrays(), lambda _: "1\n" * 2_000_001, ["y_train"])
 
 
+def packed(name, block, times):
+    def make(folder):
+        (folder / name).write_bytes(gzip.compress(block, 1) * times)
+        return folder / name
+
+    return make
+
+
+def huge_npz_in_a_folder(folder):
+    return huge_npz(folder).parent
+
+
+def many_classes(folder):
+    with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+        for label in range(1001):
+            archive.writestr(f"{label}/a.png", "never decoded")
+    return folder / "a.zip"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 @pytest.mark.parametrize(
     ("make", "message"),
@@ -71,7 +90,13 @@ def many_labels(folder):
         (idx_claiming(60, 9, 8), "promises 4,320 bytes, but it has more"),
         (huge_zip, "(1 GiB)"),
         (huge_npz, "limit is 1 to 512 a side"),
-        (huge_picture, "limit is 1 to 512 a side"),
+        (huge_npz_in_a_folder, "limit is 1 to 512 a side"),
+        (huge_picture, "limit is 1 to 512 a side. --shape"),
+        (many_classes, "needs 2 to 1,000 classes; has 1,001"),
+        (packed("long.csv.gz", b"1,0,0,0,9\n" * 10**6, 30), "limit of 2,000,000 lines"),
+        (packed("wide.csv.gz", b"0," * 2**22, 30), "limit is 1 to 512 a side"),
+        (packed("large.csv.gz", (b"0," * 2**16 + b"1\n") * 128, 65), "(1 GiB)"),
+        (packed("bits.txt.gz", (b"01" * 300 + b"\n") * 600 + b"1\n", 500), "1 to 512 a side"),
         (many_labels, "limit of 2,000,000 labels"),
     ],
 )

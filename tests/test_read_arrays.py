@@ -107,3 +107,64 @@ def test_idx_files_that_a_browser_unpacked_but_did_not_rename(tmp_path):
 
 def test_tinted_paper_is_not_ink():
     assert_holds(load_dataset(changed(lambda x: (~x * 0.88).astype(np.uint8))), LEVELS)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "X_train Y_train X_test Y_test",
+        "trainX trainY testX testY",
+        "train_images train_labels val_images val_labels",
+        "kmnist-train-imgs kmnist-train-labels kmnist-test-imgs kmnist-test-labels",
+    ],
+)
+def test_usual_spellings(tmp_path, keys):
+    arrays = dict(zip(keys.split(), GREY.values(), strict=True))
+    assert_holds(load_dataset(arrays), LEVELS)
+    (folder := tmp_path / "four").mkdir()
+    for key, array in arrays.items():
+        np.savez(folder / key, array)
+    assert_holds(load_dataset(folder), LEVELS)
+    assert_holds(load_dataset(zip_folder(folder)), LEVELS)
+
+
+def test_arrays_without_a_split(tmp_path):
+    square = in_grey(make_arrays((8, 8)))
+    x, y = square["x_train"], square["y_train"]
+    np.savez(tmp_path / "two.npz", x, y)
+    bunch = {"data": x.reshape(60, 64), "target": y, "images": x, "target_names": [0, 1, 2]}
+    sources = (x, y), (bunch["data"], list(y)), {"y": y, "X": x}, bunch, tmp_path / "two.npz"
+    assert len({load_dataset(source).digest() for source in sources}) == 1
+    assert load_dataset((x, y)).class_sizes().to_numpy().tolist() == [[16, 4]] * 3
+
+
+def test_copies_stay_on_one_side_or_are_counted():
+    x, y = GREY["x_train"], GREY["y_train"]
+    data = load_dataset((np.concatenate([x, x]), np.concatenate([y, y])))
+    assert (len(data.test), data.shared_images()) == (24, 0)
+    leaky = GREY | {"x_test": np.concatenate([x[:5], GREY["x_test"][5:]])}
+    assert load_dataset(leaky).shared_images() == 5
+
+
+def test_emnist_is_turned_upright(tmp_path):
+    for file in list(write_idx(tmp_path, changed(lambda x: x.transpose(0, 2, 1))).iterdir()):
+        file.rename(tmp_path / f"emnist-letters-{file.name}")
+    assert_holds(load_dataset(tmp_path), LEVELS)
+
+
+@pytest.mark.parametrize("stem", ["", "class "])
+def test_class_names_follow_numbered_labels(stem):
+    labels = np.array([f"{stem}{n}" for n in (2, 9, 10)])
+    arrays = GREY | {key: labels[GREY[key]] for key in ("y_train", "y_test")}
+    data = load_dataset(arrays, class_names=["two", "nine", "ten"])
+    names = dict(zip(map(str, data.classes), data.class_names, strict=True))
+    assert [names[label] for label in labels] == ["two", "nine", "ten"]
+
+
+def test_the_cache_is_written_once_and_mended_if_cut_short():
+    name = cache.store(data := load_dataset(GREY, class_names="xyz"))
+    file = cache.cache_folder() / f"{name.removeprefix(cache.PREFIX)}.npz"
+    before = file.stat().st_ino
+    assert (cache.store(data), file.stat().st_ino) == (name, before)
+    file.write_bytes(file.read_bytes()[:99])
+    assert_holds(load_dataset(cache.store(data)), LEVELS)

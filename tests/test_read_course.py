@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbhelpers import InputError, load_dataset
-from nbhelpers.data.builtin import default_datasets
+from nbhelpers.data.builtin import DIGESTS, default_datasets
+from nbhelpers.data.load import load_datasets
 
 DIGITS = make_arrays((28, 28), n_train=6, n_test=3)
-FACES = make_arrays((70, 60), n_train=6, n_test=3)
+FACES = make_arrays((70, 60), n_classes=2, n_train=6, n_test=3)
 SHAPES = st.tuples(st.integers(3, 12), st.integers(3, 12))
 
 
@@ -129,7 +130,7 @@ def test_missing_ambiguous_truncated_and_unknown(tmp_path, toy_folder):
         (archive, r"toy\.zip.*cut short"),
         (tmp_path, "two files could be"),
         (toy_folder, "no test labels"),
-        (toy_folder / "testimages", "unknown format"),
+        (toy_folder / "testimages", "no training images"),
         (tmp_path / "empty", "unknown format"),
         (tmp_path / "nowhere", "digits, faces, sample or a path"),
     ]:
@@ -150,3 +151,81 @@ def test_a_named_data_set_never_falls_back(tmp_path, monkeypatch):
 def test_the_sample_is_split_evenly(sample):
     assert sample.class_sizes().to_numpy().tolist() == [[400, 100]] * 10
     assert load_dataset("sample").digest() == sample.digest() == "86cd3c814798fd37"
+
+
+@pytest.mark.parametrize("shape", [(28, 28), (70, 60), (16, 16)])
+@pytest.mark.parametrize("keys", [["x_train", "x_test"], ["y_train", "y_test"]])
+def test_files_cut_short_by_the_same_factor_are_refused(tmp_path, shape, keys):
+    arrays = make_arrays(shape, n_train=12, n_test=6)
+    with pytest.raises(InputError, match=r"labels are cut short.*--shape"):
+        load_dataset(write_course(tmp_path, arrays, lambda text: text[: len(text) // 2], keys))
+
+
+def test_a_size_that_is_in_doubt_can_be_stated(tmp_path):
+    flat = make_arrays((14, 28))
+    assert_holds(load_dataset(write_course(tmp_path, flat), shape=(14, 28)), flat)
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        (str.rstrip, "add lines of 28 spaces at the end, 1 in all"),
+        (lambda text: text + " " * 28, "remove the last 1"),
+    ],
+)
+def test_only_the_checksum_allows_an_end_to_be_mended(tmp_path, monkeypatch, change, advice):
+    digest = load_dataset(write_course(tmp_path, DIGITS)).digest()
+    write_course(tmp_path, DIGITS, change, ["x_train", "x_test"])
+    with pytest.raises(InputError, match=advice):
+        load_dataset(tmp_path)
+    monkeypatch.setitem(DIGESTS, digest, "digits")
+    assert_holds(load_dataset(tmp_path), DIGITS)
+    write_course(tmp_path, DIGITS, lambda text: text[29:], ["x_test"])
+    with pytest.raises(InputError, match="a line is missing above"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("prefix", ["", "data/"])
+def test_an_archive_of_two_data_sets(tmp_path, monkeypatch, prefix):
+    write_course(tmp_path / "data/digitdata", DIGITS)
+    (write_course(tmp_path / "data/facedata", FACES) / "facedatavalidation").write_text("#")
+    (tmp_path / "data/pacman.pkl").write_text("unrelated")
+    archive = zip_folder(tmp_path / "data", prefix)
+    for data, arrays in zip(load_datasets(archive), [DIGITS, FACES], strict=True):
+        assert_holds(data, arrays)
+    assert_holds(load_dataset(archive / "facedata"), FACES)
+    with pytest.raises(InputError, match=r"2 data sets.*data\.zip.*digitdata and .*facedata"):
+        load_dataset(archive)
+    for variable in archive, tmp_path:
+        monkeypatch.setenv("NBHELPERS_DATA", str(variable))
+        assert_holds(load_dataset("faces"), FACES)
+
+
+def test_a_name_that_is_also_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NBHELPERS_DATA", str(write_course(tmp_path / "digitdata", DIGITS).parent))
+    Path("digits").mkdir()
+    assert_holds(load_dataset("digits"), DIGITS)
+    write_course(Path("digits"), DIGITS)
+    assert_holds(load_dataset("digits"), DIGITS)
+    write_course(Path("digits"), FACES)
+    assert_holds(load_dataset("./digits"), FACES)
+    with pytest.raises(InputError, match=r"built-in digits and .*\./digits"):
+        load_dataset("digits")
+    with pytest.raises(InputError, match=f"'digit' in {re.escape(str(Path.cwd()))}"):
+        load_dataset("digit")
+
+
+@pytest.mark.parametrize("name", ["toy/testimages", "toy.zip", "toy.csv"])
+def test_a_git_lfs_pointer_is_named(tmp_path, toy_folder, name):
+    (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\nsize 812000\n")
+    with pytest.raises(InputError, match="a Git LFS pointer"):
+        load_dataset(tmp_path / name.split("/")[0])
+
+
+def test_a_zip_compression_that_python_lacks_is_named(toy_folder):
+    archive = zip_folder(toy_folder)
+    deflate64 = re.sub(rb"(?s)(PK\x01\x02.{6})\x08", b"\\1\x09", archive.read_bytes())
+    archive.write_bytes(deflate64)
+    with pytest.raises(InputError, match="Python lacks this kind of zip compression"):
+        load_dataset(archive)

@@ -4,6 +4,7 @@ from helpers import GREYS, assert_holds, make_arrays, zip_folder
 from PIL import Image
 
 from nbhelpers import InputError, load_dataset
+from nbhelpers.data import cache
 
 LEVELS = make_arrays(n_train=15, n_test=6)
 LEVELS = {key: array[LEVELS[f"y{key[1:]}"].argsort(kind="stable")] for key, array in LEVELS.items()}
@@ -95,3 +96,40 @@ def test_a_picture_outside_the_classes_is_named(tmp_path):
 def test_train_and_test_are_not_taken_for_classes(tmp_path):
     with pytest.raises(InputError, match="train/CLASS/"):
         load_dataset(write(tmp_path, names=["", "", ""]))
+
+
+@pytest.mark.parametrize("name", ["val", "Valid", "validation"])
+def test_validation_pictures_are_the_test_set_unless_there_is_one(tmp_path, name):
+    assert_holds(load_dataset(write(tmp_path, splits=("train", name))), LEVELS)
+    data = load_dataset(write(tmp_path))
+    assert_holds(data, LEVELS)
+    assert f"6 in {name}/ (" in data.notes[0]
+
+
+@pytest.mark.parametrize(("ending", "options"), [(".pgm", {}), (".jfif", {"quality": 100})])
+def test_less_usual_endings(tmp_path, ending, options):
+    assert_holds(load_dataset(write(tmp_path, ending=ending, **options)), LEVELS)
+
+
+def test_unread_files_are_named_and_no_class_vanishes(tmp_path):
+    (write(tmp_path) / "train/0/a.heic").write_text("photo")
+    (tmp_path / "train.csv").write_text("file,label\n")
+    [note] = load_dataset(tmp_path).notes
+    assert "1 in train/0/ (.heic is not read)" in note
+    (tmp_path / "train/3").mkdir()
+    (tmp_path / "train/3/a.heic").write_text("photo")
+    with pytest.raises(InputError, match=r"a\.heic.*class would vanish"):
+        load_dataset(tmp_path)
+
+
+def test_pictures_without_class_folders(tmp_path):
+    (write(tmp_path, names=["", "", ""], splits=("", "")) / "labels.csv").write_text("a,b\n")
+    with pytest.raises(InputError, match="a folder for each class"):
+        load_dataset(tmp_path)
+
+
+def test_file_names_survive_slicing_and_the_cache(tmp_path):
+    data = load_dataset(write(tmp_path, LOOKS["on tinted paper"]))
+    again = load_dataset(cache.store(data))
+    assert again.test[2:4].files.tolist() == ["test/1/test02.png", "test/1/test03.png"]
+    assert again.reading.dark

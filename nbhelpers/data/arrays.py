@@ -51,8 +51,7 @@ def _idx_header(stream: Any) -> tuple[tuple[int, ...], bool, np.dtype]:
 
 def is_emnist(where: object) -> bool:
     """EMNIST's files, and the tables made of them, hold each image transposed."""
-    named = isinstance(where, File) and re.match(r"emnist[-_].*(ubyte|csv)", where.name)
-    return bool(named)
+    return isinstance(where, File) and bool(re.match(r"emnist[-_].*(ubyte|csv)", where.name))
 
 
 def as_images(array: Any, where: object, shape: Shape | None) -> np.ndarray:
@@ -77,7 +76,6 @@ def as_images(array: Any, where: object, shape: Shape | None) -> np.ndarray:
             f"{where}: expected grey images of shape (n, {wanted}), found {x.dtype} of shape "
             f"{x.shape}.{hints.get(x.ndim, '')}"
         )
-    check_size(where, len(x), x.shape[1:])
     if not np.isfinite([x.min(), x.max()]).all():
         raise InputError(f"{where}: values must be finite; found {x.min()} to {x.max()}.")
     return x.transpose(0, 2, 1) if is_emnist(where) else x

@@ -37,19 +37,18 @@ class Options:
 def from_arrays(name: str, parts: list[Any], notes: list[str], options: Options) -> Dataset:
     """A part is (the images' place, the labels' place, images, labels). Training comes first."""
     places, grey, labels = [part[0] for part in parts], [], []
-    for place, label_place, x, y in parts:
+    for place, beside, x, y in parts:
         grey.append(x := as_images(x, place, options.shape))
-        labels.append(y := as_labels(y, label_place))
+        check_size(place, len(x), x.shape[1:])
+        labels.append(y := as_labels(y, beside))
         if len(x) != len(y):
-            raise InputError(
-                f"{place} has {len(x):,} images, but {label_place} has {len(y):,} labels."
-            )
+            raise InputError(f"{place} has {len(x):,} images, but {beside} has {len(y):,} labels.")
         _check_same_size(place, x.shape[1:], places[0], grey[0].shape[1:])
     reading = learn_from_array(grey[0], options.thresholds)
     levels = [reading.levels(x) for x in grey]
     for place, x, result in zip(places, grey, levels, strict=True):
         check_like_training(place, x, result, reading, levels[0], places[0])
-        _check_ink(place, result, x.min(axis=(1, 2)), x.max(axis=(1, 2)))
+        _check_ink(place, result, x.min((1, 2)), x.mean((1, 2)), x.max((1, 2)))
     notes = notes + ["EMNIST's transposed images were turned upright."] * is_emnist(places[0])
     return _dataset(name, list(map(Split, levels, _numbered(labels))), reading, notes, options)
 
@@ -65,13 +64,14 @@ def from_pictures(name: str, files: list[File], options: Options) -> Dataset:
     reading, splits = reading.learn(sample, shape, given), []
     labels = _numbered([np.array([file.parts[-2] for file in group]) for group in groups])
     for group, y in zip(groups, labels, strict=True):
-        levels, extremes = np.empty((len(group), *shape), np.uint8), np.empty((len(group), 2))
+        levels, spread = np.empty((len(group), *shape), np.uint8), np.empty((len(group), 3))
         for i, file in enumerate(group):
             grey = read_picture(file, count, options.shape)
             if not options.shape:
                 _check_same_size(file, grey.shape, first, shape, " --shape ROWSxCOLUMNS fits all.")
-            levels[i], extremes[i] = reading.levels(grey[None], shape), (grey.min(), grey.max())
-        _check_ink(first.source.joinpath(*group[0].parts[:-2]), levels, *extremes.T)
+            levels[i] = reading.levels(grey[None], shape)
+            spread[i] = grey.min(), grey.mean(), grey.max()
+        _check_ink(first.source.joinpath(*group[0].parts[:-2]), levels, *spread.T)
         splits.append(Split(levels, y, np.array(["/".join(file.parts) for file in group])))
     return _dataset(name, splits, reading, notes, options)
 
@@ -103,12 +103,12 @@ def check_like_training(
         raise InputError(f"{place} has a light background, but {training} a dark one.")
 
 
-def _check_ink(place: object, levels: np.ndarray, least: np.ndarray, most: np.ndarray) -> None:
+def _check_ink(place: object, levels: np.ndarray, least: Any, mean: Any, most: Any) -> None:
     """Refuse if more than a few images that had contrast have lost it."""
-    contrast = most.astype(float) - least
-    had_contrast = contrast > np.median(contrast) / 8  # an empty sheet has noise, but no more
+    contrast = abs((most - mean) - (mean - least))  # ink is one-sided, unlike grain and shadows
+    had_contrast = contrast > np.median(contrast) / 32
     blank = had_contrast & (levels.max(axis=(1, 2)) == 0)
-    solid = had_contrast & (levels.min(axis=(1, 2)) > 0) & (levels.max() > 0)
+    solid = had_contrast & (np.count_nonzero(levels, axis=(1, 2)) > 0.98 * levels[0].size)
     if blank.sum() + solid.sum() > max(2, 0.02 * len(levels)):
         raise InputError(
             f"{place}: of {len(levels):,} images, {blank.sum():,} came out blank and "

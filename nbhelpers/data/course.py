@@ -101,13 +101,6 @@ class Sheet:
             cause = f"A line too many has crept in{spare * (self.inked <= expected)}."
         raise InputError(f"{self}, expected {expected:,} ({rows} an image). {cause}")
 
-    def misfit(self, rows: int) -> float:
-        """How badly the ink down the file repeats every so many lines: the BIC of that model."""
-        ink = np.array([len(line) - line.count(" ") for line in self.lines[: self.most]])
-        phase = np.arange(len(ink)) % rows
-        rest = ink - (np.bincount(phase, ink) / np.bincount(phase))[phase]
-        return len(ink) * np.log(rest.var() + 0.01) + rows * np.log(len(ink))
-
 
 def _common_shape(train: Sheet, test: Sheet) -> Shape:
     first, second = train.shape(), test.shape()
@@ -123,18 +116,22 @@ def _common_shape(train: Sheet, test: Sheet) -> Shape:
     if not (found := first or second):
         cause = "they do not divide evenly" if train.width else "they differ in length"
         raise InputError(f"{train}, and {cause}. Give the images' size with --shape ROWSxCOLUMNS.")
-    usual = 70 if found[1] == 60 else found[1]
-    if found[0] != usual and train.misfit(usual) + 10 < min(map(train.misfit, (found[0], 1))):
+    # Files cut short by the same factor would pass for taller or flatter images.
+    (rows, columns), usual = found, 70 if found[1] == 60 else found[1]
+    multiple = columns >= 16 and max(rows, usual) % min(rows, usual) == 0
+    as_course = columns in (28, 60) and 0 in (train.most % usual, test.most % usual)
+    if rows != usual and (multiple or as_course):
         raise InputError(
-            f"{train}, but its ink repeats every {usual} lines: the images or the labels are cut "
-            f"short. If the images really are {found[0]}×{found[1]}, say so with --shape."
+            f"{train}. Either the images are {usual}×{columns}, and they or the labels are cut "
+            f"short, or they are {rows}×{columns}: then say so with --shape {rows}x{columns}."
         )
     return found
 
 
 def read_labels(file: File) -> np.ndarray:
     with file.text(MAX_IMAGES, f"{MAX_IMAGES:,} labels") as stream:
-        text = stream.read()
+        if len(text := stream.read(32 * MAX_IMAGES)) == 32 * MAX_IMAGES:
+            raise InputError(f"{file}: longer than the limit of {MAX_IMAGES:,} labels.")
     lines = [line.strip() for line in text.rstrip().split("\n")]
     for number, line in enumerate(lines, 1):
         if not re.fullmatch(r"-?[0-9]{1,18}", line):

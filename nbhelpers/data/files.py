@@ -1,5 +1,6 @@
 """The files of a folder or a zip archive, seen alike. Nothing is extracted."""
 
+import csv
 import gzip
 import io
 import lzma
@@ -22,7 +23,7 @@ SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"
 # zipfile raises RuntimeError for an encrypted member, Pillow SyntaxError for a broken PNG.
 READ_ERRORS = (
     *(OSError, EOFError, ValueError, RuntimeError, SyntaxError),
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, csv.Error),
 )
 ADVICE = {
     NotImplementedError: " Python lacks this kind of zip compression: unpack the archive first.",

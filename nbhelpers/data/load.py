@@ -28,6 +28,7 @@ Source = str | os.PathLike[str] | Mapping[str, Any] | tuple[Any, Any] | Dataset
 
 COURSE_NAME = r"((train|training|test)[-_]?(images|labels)|\w*data(train|test)(labels)?)(\.txt)*"
 ARRAY_NAME = r".*([-.]idx\d-\w+(\.gz)?|\.npy)"
+STANDARD_ARRAY_NAME = r".*[-.]idx\d-\w+(\.gz)?|[xy]_(train|test)\.npy"
 TABLE_NAME = r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|data?|tra|tes|train|test)(\.gz)?"
 HINT = " Give digits, faces, sample or a path."
 FORMATS = "the course's text files, IDX files, NumPy arrays, tables or class folders of pictures"
@@ -80,12 +81,10 @@ def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
     if class_names is None:
         return data
     data = replace(data, names=tuple(map(str, class_names)))
-    # Names such as "class 10" sort before "class 2", but nobody lists them so.
-    padded = [
-        re.sub(r"\d+", lambda n: n[0].zfill(20), x) if isinstance(x, str) else x
-        for x in data.classes.tolist()
-    ]
-    return replace(data, names=tuple(data.names[i] for i in np.argsort(np.argsort(padded))))
+    # "class 10" sorts before "class 2", but nobody lists them so.
+    padded = [re.sub(r"\d+", lambda n: n[0].zfill(20), str(x)) for x in data.classes]
+    order = np.argsort(padded if data.classes.dtype.kind == "U" else data.classes)
+    return replace(data, names=tuple(data.names[i] for i in np.argsort(order)))
 
 
 def _by_name(name: str, options: Options) -> Dataset:
@@ -127,13 +126,11 @@ def _from_memory(source: Any, options: Options) -> Dataset:
 def _from_path(path: Path, options: Options) -> dict[str, Dataset]:
     with list_files(path, HINT) as files:
         name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
-        homes = {file.parts[:-1] for file in files if is_picture(file)}
-        # Tables and arrays beside folders of pictures only describe them.
-        others = [
-            f for f in files if len(homes) < 2 or re.search("idx|^[xy]_train|^[xy]_test", f.name)
-        ]
-        chosen = _matching(files, COURSE_NAME) or _matching(others, ARRAY_NAME)
-        chosen = chosen or _matching(others, TABLE_NAME)
+        homes = [file.parts[:-1] for file in files if is_picture(file)]
+        chosen = _matching(files, COURSE_NAME) or _matching(files, STANDARD_ARRAY_NAME)
+        # Other tables and arrays only describe the pictures, unless those are a few previews.
+        if len(set(homes)) < 2 and len(homes) < 10 and not _matching(chosen, COURSE_NAME):
+            chosen = _matching(files, ARRAY_NAME) or _matching(files, TABLE_NAME)
         if not chosen and homes:
             return {"": from_pictures(name, files, options)}
         if not chosen:

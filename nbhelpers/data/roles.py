@@ -32,7 +32,8 @@ def pair_up(where: object, files: list[File], tables: bool) -> tuple[list[list[F
         split, part = role(*file.parts)
         roles.setdefault((split, "table" if tables else part), []).append(file)
     if len(files) == (1 if tables else 2) and (tables or not any(all(key) for key in roles)):
-        return [sorted(files, key=lambda file: -file.size)], []  # images outweigh their labels
+        labels_last = sorted(files, key=lambda f: (role(f.name)[1] == "labels", -f.size))
+        return [labels_last], []
     present = {split for split, part in roles if part}
     splits = ["training" if "training" in present or "" not in present else ""]
     splits += [split for split in ("test", "validation") if split in present][:1]

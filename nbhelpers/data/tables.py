@@ -13,77 +13,77 @@ from .dataset import MAX_IMAGES, MAX_SIDE, check_size
 from .files import File
 from .grey import Shape
 
-LABEL_NAME = r"(labels?|class(es)?|targets?|y|digits?|category|character|letter)"
+LABEL_NAME = r"labels?|class(es)?|targets?|y|digits?|category|character|letter"
+BITS = "[01]{4,}"
 INDEX_NAME = r"(image_?)?id|index|unnamed: 0|"
-NUMBER = r"[-+]?[\d.,]+(e[-+]?\d+)?"
 
 
 def read_table(file: File, shape: Shape | None, label_at: list[int]) -> tuple[np.ndarray, Any]:
     """The images, and their labels or None. `label_at` remembers the label's end for the test."""
-    with file.text(MAX_IMAGES + 100, f"{MAX_IMAGES:,} lines") as stream:
-        head = stream.read(32 * MAX_SIDE**2).split("\n", 50)[:50]
+    with file.text(MAX_IMAGES + 50, f"{MAX_IMAGES:,} lines") as stream:
+        head = stream.read(16 * MAX_SIDE**2).split("\n", 50)[:50]
         stream.seek(0)
-        if sum(bool(re.fullmatch(r"\s*[01]{4,}\s*", line)) for line in head) > 3:
+        if sum(bool(re.fullmatch(BITS, line.strip())) for line in head) > 3:
             return _bitmaps(file, stream)
-        table = _parse(file, stream, head)
-    names = [name for name in table if re.fullmatch(LABEL_NAME, str(name))]
-    extra = table.shape[1] - math.prod(shape or (math.isqrt(table.shape[1]),) * 2)
-    if extra not in (0, 1) or len(names) > extra:
-        raise InputError(
-            f"{file}: its {table.shape[1]:,} columns are not one label and the pixels of "
-            + ("a {}×{} image.".format(*shape) if shape else "a square image. Give --shape.")
-        )
-    if extra and not names:
-        label_at[:] = label_at or [_label_end(file, table)]
-        names = [table.columns[label_at[0]]]
-    labels = table.pop(names[0]) if extra else None
-    for name in table.select_dtypes(exclude="number"):
-        table[name] = pd.to_numeric(table[name], errors="coerce")
-    pixels = table.to_numpy(np.float32)
-    if (gaps := np.isnan(pixels).any(axis=1) | (extra and pd.isna(labels))).any():
-        raise InputError(f"{file}: line {table.index[np.argmax(gaps)]:,} lacks a number or label.")
-    return pixels, labels
+        table, header = _parse(file, stream, head)
+    columns = [i for i in table if not re.fullmatch(INDEX_NAME, header.get(i, "pixel"))]
+    named = [i for i in columns if re.fullmatch(LABEL_NAME, header.get(i, ""))][:1]
+    numbers = {i: re.findall(r"\d+", header.get(i, "")) for i in columns}
+    if len(plain := [i for i in columns if not numbers[i]]) < len(columns) / 2:
+        # The pixels are numbered, which tells their order, and other columns are remarks.
+        named = named or plain * (len(plain) == 1)
+        order = {i: int(n[0]) if len(n) == 1 else i for i, n in numbers.items() if n}
+        columns = (named or plain) + sorted(order, key=order.__getitem__)
+    extra = len(columns) - math.prod(shape or (math.isqrt(len(columns)),) * 2)
+    if extra not in (len(named), 1) or len(columns) < 3 or not len(table):
+        image = "{}×{} image".format(*shape) if shape else "square image (others need --shape)"
+        found = f"{len(table):,} rows of {len(columns):,} columns"
+        raise InputError(f"{file}: expected in each row a label and a {image}; found {found}.")
+    if extra and not named:
+        label_at[:] = label_at or [_label_end(file, table[columns])]
+        named = [columns[label_at[0]]]
+    pixels = table[[i for i in columns if i not in named]]
+    words = list(pixels.select_dtypes(exclude="number"))
+    if (gaps := table[columns].isna().any(axis=1)).any() or words:
+        place = f"column {words[0] + 1}" if words else f"line {gaps.idxmax():,}"
+        raise InputError(f"{file}: {place} lacks a number or a label, or has a word for a number.")
+    return pixels.to_numpy(np.float32), table[named[0]] if named else None
 
 
-def _parse(file: File, stream: Any, head: list[str]) -> pd.DataFrame:
-    """The table without titles, row numbers and empty cells around it, indexed by line."""
-    typical = sorted(head, key=lambda line: len(re.findall(r"\d+", line)))[-1].strip()
-    mark = next((mark for mark in "\t;," if typical.count(mark) > 2), " ")
+def _parse(file: File, stream: Any, head: list[str]) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The cells by line and column, without titles and empty margins; and the columns' names."""
+    longest = max(head, key=lambda line: sum(map(line.count, "0123456789"))).strip()
+    mark = next((mark for mark in "\t;," if longest.count(mark) > 2), " ")
+    check_size(file, 1, (math.isqrt(1 + len(re.findall(f"{mark}+", longest))),) * 2)
     lines = head if mark != " " else [" ".join(line.split()) for line in head]
     rows = [[cell.strip().lower() for cell in next(csv.reader([x], delimiter=mark))] for x in lines]
     filled = [sum(map(bool, row)) for row in rows]
     start = next(i for i, count in enumerate(filled) if count >= 0.75 * max(filled))
-    top, width = rows[start], max(map(len, rows[start:]))
-    check_size(file, 1, (max(1, math.isqrt(width)),) * 2)
-    inner = [cell for cell in top if cell][1:-1]
-    numbered = any(inner == [str(i) for i in range(n, n + len(inner))] for n in (0, 1, 2))
-    headed = numbered or sum(bool(re.fullmatch(NUMBER, cell)) for cell in inner) < len(inner) / 2
+    width, inner = max(map(len, rows[start:])), list(filter(None, rows[start]))[1:-1]
+    counted = any(inner == [str(i) for i in range(n, n + len(inner))] for n in (0, 1, 2))
+    headed = counted or sum(bool(re.match(r"[-+\d.,e]+$", x)) for x in inner) < len(inner) / 2
     comma = mark != "," and any(re.search(r"\d,\d", line) for line in head[start + headed :])
+    is_pixel = [re.fullmatch(r"\S*\d\S*", cell) for cell in rows[start]]
+    types = {i: np.float32 for i in range(2, len(is_pixel) - 2) if is_pixel[i]}
     table = pd.read_csv(
         stream,
         sep=r"\s+" if mark == " " else mark,
         names=range(width + 1),  # one spare, so that a row too long is seen
-        skiprows=start + headed,
+        dtype=dict.fromkeys(range(width + 1), str) | types,
         decimal="," if comma else ".",
+        skiprows=start + headed,
         skip_blank_lines=False,
         skipinitialspace=True,
-        low_memory=False,
-        chunksize=1 + 2**21 // width,
     )
-    whole = pd.concat(map(_narrow, table)).dropna(how="all")
-    whole.index += start + headed + 1
-    if whole[width].notna().any() or not len(whole):
-        raise InputError(f"{file}: has no images, or rows of different lengths.")
-    whole = whole.dropna(axis=1, how="all")
-    if headed and re.fullmatch(INDEX_NAME, top[whole.columns[0]]):
-        whole = whole.iloc[:, 1:]
-    named = {i: name for i, name in enumerate(top) if headed and re.fullmatch(LABEL_NAME, name)}
-    return whole.rename(columns=named)
-
-
-def _narrow(chunk: pd.DataFrame) -> pd.DataFrame:
-    numbers = chunk.iloc[:, 2:-2].select_dtypes("number").astype(np.float32)
-    return pd.concat([numbers, chunk.drop(columns=numbers.columns)], axis=1)[chunk.columns]
+    table = table.set_axis(np.arange(len(table)) + start + headed + 1).dropna(how="all")
+    if (long := table[width].notna()).any():
+        raise InputError(f"{file}: line {long.idxmax():,} has more cells than the first lines.")
+    table = table.dropna(axis=1, how="all")
+    for i in table.columns.difference(list(types)):
+        text = table[i].str.strip().str.normalize("NFC")
+        values = pd.to_numeric(text.str.replace(",", ".") if comma else text, errors="coerce")
+        table[i] = values if values.notna().mean() > 0.95 else text  # a stray word is no class
+    return table, dict(enumerate(rows[start])) if headed else {}
 
 
 def _label_end(file: File, table: pd.DataFrame) -> int:
@@ -110,7 +110,7 @@ def _bitmaps(file: File, stream: Any) -> tuple[np.ndarray, list[str]]:
     labels: list[str] = []
     bits, rows, size = bytearray(), [], (0, 0)
     for number, line in enumerate(map(str.strip, stream), 1):
-        if re.fullmatch("[01]{4,}", line):
+        if re.fullmatch(BITS, line):
             rows.append(line)
         elif line and (rows or labels):
             size = size if labels else (len(rows), len(rows[0]))

@@ -19,6 +19,8 @@ from .load import ARRAY_NAME
 from .pictures import DOCUMENTS, is_picture, read_picture
 from .tables import read_table
 
+BLANK = "the image is blank, too faint or too cluttered."
+
 
 def load_images(source: Any, like: Dataset) -> np.ndarray:
     """Levels of shape (n, rows, columns), for a model that was trained on `like`.
@@ -41,6 +43,8 @@ def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
 
 
 def _in_path(given: Any, like: Dataset) -> Iterator[tuple[list[str], np.ndarray]]:
+    if given == "":
+        raise InputError("The images' path is empty.")
     with list_files(path := Path(given).expanduser()) as files:
         if any(map(is_picture, files)):
             files = [file for file in files if not file.name.endswith(DOCUMENTS)]
@@ -58,7 +62,7 @@ def _in_path(given: Any, like: Dataset) -> Iterator[tuple[list[str], np.ndarray]
             else:
                 levels = like.reading._replace(pictures=True).levels(grey, like.shape)
             if levels.min() == levels.max():
-                raise InputError(f"{name}: the picture is blank, too faint or too cluttered.")
+                raise InputError(f"{name}: {BLANK}")
             yield [name], levels
 
 
@@ -80,17 +84,14 @@ def _from_file(file: File, like: Dataset) -> np.ndarray:
 
 def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
     digits = like.kind == "digits"
-    with_rows = isinstance(array, np.ndarray) and array.shape in (
-        like.shape,
-        (np.prod(like.shape),),
-    )
-    grey = as_images(array[None] if with_rows else array, where, None if digits else like.shape)
+    alone = getattr(array, "shape", None) == like.shape
+    grey = as_images([array] if alone else array, where, None if digits else like.shape)
     if are_levels(grey) and grey.shape[1:] == like.shape:
         return grey.astype(np.uint8)
     if digits:
         levels = _digits(grey, like)
         if len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
-            raise InputError(f"{where}:{blank[0] + 1}: the image is blank, or holds no single digit.")
+            raise InputError(f"{where}:{blank[0] + 1}: {BLANK}")
         return levels
     levels = like.reading.levels(grey)
     check_like_training(where, grey, levels, like.reading, like.train.images, like.name)

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import GREYS, as_text, in_grey, make_arrays, zip_folder
+from PIL import Image, ImageDraw
+
+from nbhelpers import InputError, load_dataset, load_images, make_classifier
+from nbhelpers.data import cache
+from nbhelpers.data.unlabelled import read_images
+from nbhelpers.explorer.drawing import digit_image
+
+LEVELS = make_arrays()
+
+
+def photo(levels, rng):
+    """Dark ink somewhere on grainy paper, under a shadow with an edge."""
+    side, (top, left) = rng.integers(50, 110), rng.integers(0, 50, 2)
+    ink = Image.new("L", (200, 160))
+    ink.paste(Image.fromarray(GREYS[levels]).resize((side, side)), (left, top))
+    paper = 220 - 60 / (1 + np.exp((rng.integers(200) - np.arange(200)) / 4))
+    grey = paper * (1 - np.asarray(ink) / 400) + rng.normal(0, 3, (160, 200))
+    return Image.fromarray(grey.astype(np.uint8))
+
+
+def test_photos_are_read_about_as_well_as_the_digits_on_them(tmp_path, sample):
+    rng, chosen = np.random.default_rng(0), sample.test[::20]
+    for i, image in enumerate(chosen.images):
+        photo(image, rng).save(tmp_path / f"{i:02}.jpg")
+    model = make_classifier("overlap-3x3", 0.1).fit(sample.train.images, sample.train.labels)
+    clean = model.score(chosen.images, chosen.labels)
+    assert model.score(load_images(tmp_path, like=sample), chosen.labels) >= clean - 0.04
+
+
+def test_a_thin_pen_gives_what_the_drawing_panel_gives(sample):
+    seven, scan = [(300, 100), (600, 100), (400, 600)], Image.new("L", (900, 700), 250)
+    ImageDraw.Draw(scan).line(seven, 90, 2)
+    [read] = load_images([np.asarray(scan)], like=sample)
+    drawn = digit_image([seven])
+    assert ((read > 0) & (drawn > 0)).sum() >= 0.8 * ((read > 0) | (drawn > 0)).sum()
+
+
+@pytest.mark.parametrize("name", ["sample", "toy"])
+def test_images_in_the_training_form_are_unchanged(tmp_path, sample, name):
+    like = sample if name == "sample" else load_dataset(in_grey(LEVELS))
+    levels, folder = like.test.images[:6], tmp_path / "scans"
+    folder.mkdir()
+    for i, image in enumerate(GREYS[levels]):
+        Image.fromarray(~image if i % 2 else image).save(folder / f"{i}.png")
+    (folder / "readme.txt").write_text("Six scans.")
+    pd.DataFrame(GREYS[levels].reshape(6, -1)).to_csv(tmp_path / "test.csv", index=False)
+    (tmp_path / "images").write_text(as_text(levels) + "\n")
+    files = folder, zip_folder(folder), sorted(folder.glob("*.png")), tmp_path / "test.csv"
+    for source in *files, tmp_path / "images", levels, GREYS[levels]:
+        np.testing.assert_array_equal(load_images(source, like), levels, strict=True)
+
+
+def test_what_training_taught_is_applied_unchanged():
+    faint = {key: 200 - GREYS[x] // 8 if key[0] == "x" else x for key, x in LEVELS.items()}
+    like = load_dataset(cache.store(load_dataset(faint)))
+    np.testing.assert_array_equal(load_images(faint["x_test"], like), LEVELS["x_test"])
+    only_grey = np.minimum(LEVELS["x_test"][:1], 1)
+    np.testing.assert_array_equal(load_images(200 - GREYS[only_grey] // 8, like), only_grey)
+    with pytest.raises(InputError, match="one scale"):
+        load_images(faint["x_test"] / 255, like)
+
+
+def test_names(tmp_path, monkeypatch, toy):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(GREYS[toy.test.images[0]]).save("a.png")
+    (tmp_path / "images").write_text(as_text(toy.test.images[:2]))
+    assert read_images(["./a.png", "images"], toy)[0] == ["./a.png", "images:1", "images:2"]
+
+
+@pytest.mark.parametrize("fault", ["blank.png", "shadow.png", "broken.png", "photo.heic"])
+def test_a_picture_that_cannot_be_read_is_named(tmp_path, sample, fault):
+    rng = np.random.default_rng(0)
+    photo(sample.test.images[0], rng).save(tmp_path / "a.png")
+    if fault == "blank.png":
+        Image.new("L", (28, 28), 255).save(tmp_path / fault)
+    elif fault == "shadow.png":
+        photo(np.zeros((28, 28), int), rng).save(tmp_path / fault)
+    else:
+        (tmp_path / fault).write_bytes(b"\0\0\0\x18ftyp")
+    with pytest.raises(InputError, match=fault):
+        load_images(tmp_path, like=sample)
