@@ -41,9 +41,11 @@ class Reading(NamedTuple):
 
     def ink(self, images: np.ndarray, shape: Shape | None = None) -> np.ndarray:
         """(n, rows, columns) of ink, 0 for the ground and 255 for full ink, fitted into `shape`."""
-        ink = self._scaled(images)
-        if self.dark or self.pictures or not self.plain:
-            ink = self._off_the_ground(ink)
+        grey = self._scaled(images)
+        ink = 255 - grey if self.dark else grey
+        tinted = ((border(ink) > 0).mean(axis=1) > 0.5) | (not self.plain)
+        if (self.dark or self.pictures or not self.plain) and tinted.any():
+            ink[tinted] = self._off_the_ground(grey[tinted])
         if shape and shape != ink.shape[1:]:
             from PIL import Image, ImageOps
 
@@ -79,8 +81,7 @@ class Reading(NamedTuple):
         ground = _ground(grey)
         departure = grey - ground
         even = (abs(border(departure)) <= 24).mean(axis=1) >= 0.9
-        bare = (border(grey) == 255 * self.dark).mean(axis=1) >= 0.5
-        trusted, lean = (even & ~bare) | (not self.plain), _lean(departure)
+        trusted, lean = even | (not self.plain), _lean(departure)
         dark = np.where(trusted & (abs(lean) > 0.8), lean < 0, self.dark)
         grey[dark], ground[dark] = 255 - grey[dark], 255 - ground[dark]
         ground[~trusted] = 0
