@@ -7,7 +7,7 @@ from sklearn.naive_bayes import BernoulliNB, CategoricalNB
 
 from nbhelpers import Dataset, load_dataset, make_classifier
 from nbhelpers.bayes.search import K_GRID, make_folds
-from nbhelpers.recipes import ASSIGNMENT_PATCHES, LADDERS, default_features
+from nbhelpers.recipes import ASSIGNMENT_PATCHES
 
 K = 0.1
 
@@ -69,8 +69,7 @@ def hungriest_run() -> None:
             f"from nbhelpers import *; d = load_dataset({data!r})", f"evaluate(d, {name!r})"
         )
         for data in ("digits", "faces")
-        for name in default_features(load_dataset(data))
-        if name not in LADDERS
+        for name in ["pixels", "ternary", *ASSIGNMENT_PATCHES]
     }
     data, name = max(peaks, key=peaks.__getitem__)
     print(f"the most that a run needs: {peaks[data, name]:.0f} MB, for {name} on {data}")

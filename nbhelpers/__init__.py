@@ -1,32 +1,6 @@
 """Naive Bayes image classification, from ASCII digits to a PDF report."""
 
-from .analysis.evaluation import Evaluation, evaluate
-from .analysis.evidence import evidence_map, imagine
-from .bayes.classifier import ImageClassifier
-from .bayes.model import NaiveBayes
-from .data.dataset import Dataset, Split
-from .data.load import load_dataset
-from .data.unlabelled import load_images
-from .errors import InputError
-from .features.sets import FeatureSet, Patches, Pixels, Ternary
-from .recipes import FEATURE_SETS, make_classifier
+import lazy_loader
 
-__all__ = [
-    "FEATURE_SETS",
-    "Dataset",
-    "Evaluation",
-    "FeatureSet",
-    "ImageClassifier",
-    "InputError",
-    "NaiveBayes",
-    "Patches",
-    "Pixels",
-    "Split",
-    "Ternary",
-    "evaluate",
-    "evidence_map",
-    "imagine",
-    "load_dataset",
-    "load_images",
-    "make_classifier",
-]
+# The names in __init__.pyi are imported at their first use, so that commands start at once.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,7 @@
 """The exceptions that the command line prints without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -9,5 +11,16 @@ class InputError(ValueError):
 
 class NotebookFailed(Exception):
     def __init__(self, cause: str, notebook: Path) -> None:
-        super().__init__(cause)
-        self.notebook = notebook
+        self.cause, self.notebook = cause, notebook
+
+    def __str__(self) -> str:
+        return f"A notebook failed: {self.cause}\nIt is kept as {self.notebook}"
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """For a library's own checks of what the user gave."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from None

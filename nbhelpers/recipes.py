@@ -1,18 +1,19 @@
 """Names for classifiers: a feature set, with optional steps joined to it by "+"."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from sklearn.base import clone
-
+from .bayes.checks import check_k
 from .bayes.classifier import ImageClassifier
-from .bayes.model import Priors, check_k
-from .data.dataset import Dataset
+from .bayes.ladder import Climber
+from .bayes.model import Priors
 from .errors import InputError
 from .features.copies import mirrored, warped
 from .features.ferns import Ferns
+from .features.own import load_features
 from .features.preparation import deskew, normalise
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
 
@@ -21,66 +22,87 @@ FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
     "ternary": Ternary,
     "ferns": Ferns,
 }
-STEPS: dict[str, dict[str, Any]] = {
-    "deskew": {"prepare": deskew},
-    "normalise": {"prepare": normalise},
-    "warps": {"copies": warped},
-    "mirrors": {"copies": mirrored},
-    "styles": {"styles": 32},
-    "slide": {"slide": (0, -4, 4, -8, 8)},
+STEPS: dict[str, tuple[str, Any]] = {  # the parameter that each sets, and its value
+    "deskew": ("prepare", deskew),
+    "normalise": ("prepare", normalise),
+    "warps": ("copies", warped),
+    "mirrors": ("copies", mirrored),
+    "styles": ("styles", 64),
+    "slide": ("slide", (0, -4, 4, -8, 8)),
 }
 ASSIGNMENT_PATCHES = [
     *(f"disjoint-{size}" for size in ["2x2", "2x4", "4x2", "4x4"]),
     *(f"overlap-{size}" for size in ["2x2", "2x4", "4x2", "4x4", "2x3", "3x2", "3x3"]),
 ]
-
-
-@dataclass(frozen=True)
-class Rung:
-    """A step on the way to a recipe, with the k that cross-validation found on the course data."""
-
-    idea: str
-    features: str
-    k: float
-
-
 LADDERS = {
-    "best-digits": [
-        Rung("overlapping 3×3 patches", "overlap-3x3", 1e-4),
-        Rung("deskew", "deskew+overlap-3x3", 1e-6),
-        Rung("normalise the size", "normalise+overlap-3x3", 1e-4),
-        Rung("ferns in place of patches", "normalise+ferns", 1e-6),
-        Rung("warped copies", "normalise+ferns+warps", 0.001),
-        Rung("styles", "normalise+ferns+warps+styles", 0.01),
+    "best-digits": ["overlap-3x3", "deskew", "normalise", "ferns", "styles", "warps"],
+    "best-faces": ["overlap-3x3", "ferns", "mirrors", "slide"],
+    "best": [
+        " ".join(["pixels", "ternary", *ASSIGNMENT_PATCHES, "ferns"]),
+        "deskew normalise",
+        "styles overlap-3x3+styles overlap-4x4+styles ferns+styles",
+        "warps mirrors warps+styles",
     ],
-    "best-faces": [
-        Rung("overlapping 3×3 patches", "overlap-3x3", 5),
-        Rung("ferns in place of patches", "ferns", 0.001),
-        Rung("shifted and mirrored copies", "ferns+mirrors", 0.1),
-        Rung("a sliding window", "ferns+mirrors+slide", 0.1),
-    ],
+}
+# Each rung's k on the course's training images, by their fingerprint (see benchmarks/recipes.py).
+COURSE_KS: dict[str, dict[str, Sequence[float]]] = {
+    "best-digits": {"c5a7c0d2d6d16328": (1e-4, 1e-6, 1e-4, 1e-6, 0.001, 0.01)},
+    "best-faces": {"8b486f1b7d51fba1": (5, 1e-4, 0.5, 0.2)},
 }
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """A name, parsed once.
+
+    family: "single pixels", "disjoint", "overlapping", "recipe" or "other".
+    patch: the rows and columns of a set of patches.
+    sources: the user's files that define the features, by name.
+    settings: the classifier's parameters.
+    """
+
+    name: str
+    title: str
+    family: str
+    patch: Sequence[int] = ()
+    sources: dict[str, str] = field(default_factory=dict, hash=False)
+    settings: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+def parse_recipe(features: str | FeatureSet | Recipe, seed: int = 0) -> Recipe:
+    if isinstance(features, Recipe):
+        return features
+    if isinstance(features, FeatureSet):
+        return _describe(features)
+    if stages := LADDERS.get(features):
+        top = parse_recipe(_join("", "+".join(s.split()[0] for s in stages)), seed).settings
+        ladder: Any = {"stages": stages, "join": _join, "make": make_classifier}
+        ladder["known_ks"] = COURSE_KS.get(features)
+        return Recipe(features, features, "recipe", settings=top | ladder)
+    words = str(features).split("+")
+    steps, rest = [STEPS[w] for w in words if w in STEPS], [w for w in words if w not in STEPS]
+    base = _feature_set(rest[0] if len(rest) == 1 else features, seed)
+    if not steps:
+        return base
+    prepare = tuple(value for parameter, value in steps if parameter == "prepare")
+    if len(settings := dict(steps) | {"prepare": prepare}) - 1 < len(steps) - len(prepare):
+        raise InputError(f"{features}: give each step once, and warps or mirrors but not both.")
+    name = "+".join(word if word in STEPS else base.name for word in words)
+    return Recipe(name, name, "other", (), base.sources, base.settings | settings)
+
+
 def make_classifier(
-    features: str | FeatureSet = "pixels",
+    features: str | FeatureSet | Recipe = "pixels",
     k: float | str = "cv",
     *,
     priors: Priors = "empirical",
     calibrate: bool = False,
     seed: int = 0,
 ) -> ImageClassifier:
-    """A classifier by name, such as "overlap-3x3", "deskew+ternary" or "best-digits".
-
-    With k="cv", a best-… recipe takes the k that cross-validation found for it beforehand.
-    """
-    k = parse_k(k)
-    settings: dict[str, Any] = {"features": features}
-    if not isinstance(features, FeatureSet):
-        if ladder := LADDERS.get(features):
-            features, k = ladder[-1].features, ladder[-1].k if k == "cv" else k
-        settings = _parse(str(features), seed)
-    return ImageClassifier(k=k, priors=priors, calibrate=calibrate, seed=seed, **settings)
+    """A classifier by name, such as "overlap-3x3", "deskew+ternary", "mine.py:Edges" or "best"."""
+    recipe = parse_recipe(features, seed)
+    given: Any = {"k": parse_k(k), "priors": priors, "calibrate": calibrate, "seed": seed}
+    return (Climber if recipe.family == "recipe" else ImageClassifier)(**recipe.settings, **given)
 
 
 def parse_k(k: Any) -> float | str:
@@ -90,43 +112,47 @@ def parse_k(k: Any) -> float | str:
         raise InputError(f"k must be a number above 0, or cv; got {k!r}.") from None
 
 
-def check_fit(features: str, dataset: Dataset) -> None:
-    """Raise an InputError unless this feature set exists and fits the data set's images."""
-    unfitted = clone(make_classifier(features).features)
-    unfitted.shape_ = dataset.shape
-    unfitted.lay_out()
+def _join(name: str, steps: str) -> str:
+    """The name with more words, each in place of any other of its kind."""
+    words = {
+        STEPS.get(word, ["features"])[0]: word for word in f"{name}+{steps}".split("+") if word
+    }
+    return "+".join(
+        filter(None, map(words.get, ["prepare", "features", "copies", "styles", "slide"]))
+    )
 
 
-def default_features(dataset: Dataset) -> list[str]:
-    """The feature sets that a report tries, whether or not they fit the images."""
-    recipe = [f"best-{dataset.kind}"] if dataset.kind else []
-    return ["pixels", *["ternary"] * dataset.has_grey, *ASSIGNMENT_PATCHES, *recipe]
-
-
-def parse_patches(name: str) -> Patches | None:
-    found = re.fullmatch(r"(disjoint|overlap)-([1-9][0-9]{0,3})x([1-9][0-9]{0,3})", name)
-    return Patches(int(found[2]), int(found[3]), found[1] == "overlap") if found else None
-
-
-def _parse(name: str, seed: int) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    prepare = []
-    for part in name.split("+"):
-        features = FEATURE_SETS[part]() if part in FEATURE_SETS else parse_patches(part)
-        if features and "seed" in features.get_params():
-            features.set_params(seed=seed)
-        step = {"features": features} if features else STEPS.get(part)
-        if not step or step.keys() & settings.keys():
-            settings = {}
-            break
-        if "prepare" in step:
-            prepare.append(step["prepare"])
-        else:
-            settings |= step
-    if "features" not in settings:
-        raise InputError(
-            f"No feature set {name!r}. Give {', '.join(LADDERS)}, or one of "
-            f"{', '.join(FEATURE_SETS)}, disjoint-NxM, overlap-NxM, with optional steps joined by "
-            f"+ ({', '.join(STEPS)})."
+def _feature_set(word: str, seed: int) -> Recipe:
+    sources: dict[str, str] = {}
+    if word in FEATURE_SETS:
+        features = FEATURE_SETS[word]()
+    elif found := re.fullmatch(r"(disjoint|overlap)-([1-9]\d{0,3})x([1-9]\d{0,3})", str(word)):
+        return _describe(Patches(int(found[2]), int(found[3]), found[1] == "overlap"))
+    elif found := re.fullmatch(r"([^+]+\.py):(\w+)", str(word)):
+        word, (features, sources) = (
+            f"{Path(found[1]).name}:{found[2]}",
+            load_features(*found.groups()),
         )
-    return settings | {"prepare": tuple(prepare)}
+    else:
+        raise InputError(
+            f"No feature set {word!r}. Give {', '.join([*LADDERS, *FEATURE_SETS])}, disjoint-NxM, "
+            f"overlap-NxM or FILE.py:CLASS. Steps join a feature set with +: {', '.join(STEPS)}."
+        )
+    if not isinstance(features, FeatureSet):
+        raise InputError(f"{word} is not a FeatureSet.")
+    if "seed" in features.get_params():
+        features.set_params(seed=seed)
+    family = "single pixels" if word in ("pixels", "ternary") else "other"
+    return Recipe(word, word, family, (), sources, {"features": features})
+
+
+def _describe(features: FeatureSet) -> Recipe:
+    settings, kind = {"features": features}, type(features)
+    if isinstance(features, Patches) and kind is Patches:
+        word, family = ("overlap", "overlapping") if features.overlap else ("disjoint", "disjoint")
+        n, m = features.rows, features.columns
+        return Recipe(f"{word}-{n}x{m}", f"{family} {n}×{m}", family, (n, m), {}, settings)
+    name = next((name for name, known in FEATURE_SETS.items() if known is kind), kind.__name__)
+    return Recipe(
+        name, name, "single pixels" if kind in (Pixels, Ternary) else "other", (), {}, settings
+    )

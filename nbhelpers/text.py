@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-
-import pandas as pd
+from typing import Any
 
 
 def escape(text: object) -> str:
@@ -13,24 +12,23 @@ def escape(text: object) -> str:
     return escaped.replace("&#36;", "<span>&#36;</span>")  # MathJax pairs bare dollars
 
 
-def html_table(table: pd.DataFrame, caption: str = "") -> str:
-    """A table without its index. Columns of numbers are aligned right. `caption` is HTML."""
-    cells = table.astype(str).fillna("–")
-    numeric = [cells[name].str.fullmatch(r"[-+−<≥ ,.%–e\d]+").all() for name in cells]
+def html_table(table: Any, caption: str = "", bold: Any = ()) -> str:
+    """A table without its index, numbers to the right. `bold` lists rows; `caption` is HTML."""
+    cells = table.astype(str).mask(table.isna(), "–").to_numpy()
+    numeric = [all(re.fullmatch(r"[-+−<≥ ,.%–e\d]+", cell) for cell in line) for line in cells.T]
     sides = ["right" if number and i else "left" for i, number in enumerate(numeric)]
 
-    def row(tag: str, values: Iterable[object]) -> str:
-        pairs = zip(sides, values, strict=True)
-        line = "".join(f'<{tag} style="text-align: {s}">{escape(v)}</{tag}>' for s, v in pairs)
-        return f"<tr>{line}</tr>"
+    def row(tag: str, values: Iterable[object], strong: bool = False) -> str:
+        texts = (f"<strong>{escape(v)}</strong>" if strong else escape(v) for v in values)
+        pairs = zip(sides, texts, strict=True)
+        return "".join(f'<{tag} style="text-align: {s}">{text}</{tag}>' for s, text in pairs)
 
-    head = row("th", cells.columns)
-    body = "\n".join(row("td", values) for values in cells.to_numpy())
+    body = "\n".join(f"<tr>{row('td', line, i in bold)}</tr>" for i, line in enumerate(cells))
     title = f"<caption>{caption}</caption>" if caption else ""
-    return f"<table>{title}<thead>{head}</thead><tbody>{body}</tbody></table>"
+    return f"<table>{title}<thead><tr>{row('th', table)}</tr></thead><tbody>{body}</tbody></table>"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: Any) -> bytes:
     """An apostrophe stops spreadsheets from running a cell; the BOM tells Excel the encoding."""
     safe = table.replace(r"^(?=\s*[=+\-@])", "'", regex=True)
     text = safe.to_csv(index=False, lineterminator="\n")
@@ -40,6 +38,13 @@ def to_csv(table: pd.DataFrame) -> bytes:
 def decimal(number: float) -> str:
     """0.000001 rather than 1e-06."""
     return f"{number:.12f}".rstrip("0") if 1e-6 <= number < 1e-4 else f"{number:g}"
+
+
+def pct(fraction: float, digits: int = 1) -> str:
+    """A percentage, with more digits where it would else round to a false 0% or 100%."""
+    while 0 < fraction < 1 and round(100 * fraction, digits) in (0, 100):
+        digits += 1
+    return f"{fraction:.{digits}%}"
 
 
 def listing(items: Iterable[object]) -> str:

@@ -45,7 +45,7 @@ def explorer_page(folder, **env):
         server = subprocess.Popen(command, env=os.environ | env, stdout=file, stderr=file)
     try:
         while not (
-            found := re.search(r"(http://127\.0\.0\.1:\d+)/lab(\?token=\w+)\s", log.read_text())
+            found := re.search(r"(http://127\.0\.0\.1:\d+\S*\?token=\w+)\s", log.read_text())
         ):
             assert server.poll() is None, log.read_text()
             time.sleep(0.2)
@@ -54,7 +54,7 @@ def explorer_page(folder, **env):
             page = browser.new_page(viewport={"width": 1400, "height": 5200})
             page.set_default_timeout(120_000)
             expect.set_options(timeout=120_000)
-            page.goto(f"{found[1]}/lab/tree/explore.ipynb{found[2]}")
+            page.goto(found[1])  # the printed address
             page.get_by_text("| Idle").wait_for()
             page.get_by_role("menuitem", name="Run", exact=True).click()
             page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
@@ -74,6 +74,12 @@ def draw(page, *points):
         if not i:
             page.mouse.down()
     page.mouse.up()
+
+
+def run_cell(page, containing, source):
+    editor = page.locator(".jp-CodeCell .cm-content", has_text=containing)
+    editor.fill(source)
+    editor.press("Control+Enter")
 
 
 def set_k(page, k):

@@ -1,10 +1,24 @@
 import json
 
 import pytest
-from jupyter_lab import CHROMIUM, draw, explorer_page, set_k
+
+from nbhelpers import FeatureSet, evaluate
+
+pytest.importorskip("playwright", reason="no browser: install requirements-dev.txt")
+from jupyter_lab import CHROMIUM, draw, explorer_page, run_cell, set_k
 from playwright.sync_api import expect
 
-from nbhelpers import evaluate
+EDITED = """class Edges(FeatureSet):
+    n_values = 29
+    def codes(self, images): return ({}).sum(axis=2)
+FEATURE_SETS["edges"] = Edges"""
+
+
+class InkPerRow(FeatureSet):
+    n_values = 29
+
+    def codes(self, images):
+        return (images > 0).sum(axis=2)
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="no browser: install Chromium to test the explorer in it")
@@ -28,6 +42,9 @@ def test_the_tour(tmp_path, sample):
         draw(page, (60, 50), (190, 45), (110, 215))
         expect(drawing).to_contain_text("Read as “7”")
         expect(drawing.locator("img")).to_be_visible()
+        drawing.get_by_role("button", name="Clear").click()
+        drawing.locator("canvas").click(button="right")
+        page.keyboard.press("Escape")
 
         set_k(page, 10)
         run = evaluate(sample, "overlap-3x3", 10)
@@ -40,12 +57,20 @@ def test_the_tour(tmp_path, sample):
             f"“5” read as “3”: {run.confusion_counts().iloc[5, 3]} test"
         )
         expect(compare.locator("img:visible")).to_have_count(2)
+        expect(drawing).to_contain_text("Draw a digit")  # the right-click drew nothing
+
+        compare.get_by_title("1 read as 1").click()
+        expect(compare).to_contain_text("“1” read as “1”")
+        compare.get_by_label("images").select_option("21–40")
+        first_page = compare.locator(".nbh-members").get_attribute("src")
+        compare.get_by_label("images").select_option("41–60")
+        expect(compare.locator(".nbh-members")).not_to_have_attribute("src", first_page)
 
         explain.get_by_label("test image").fill(str(run.mistakes[3]))
         explain.get_by_label("test image").press("Enter")
         expect(explain).to_contain_text(f"Image {run.mistakes[3]} is")
         explain.get_by_role("button", name="Next mistake").click()
-        expect(explain).to_contain_text(f"Image {run.mistakes[4]} is")
+        expect(explain).to_contain_text(f"mistake 5 of {len(run.mistakes)}")
 
         samples = page.locator(".nbh-samples")
         before = samples.get_attribute("src")
@@ -54,3 +79,13 @@ def test_the_tour(tmp_path, sample):
 
         expect(page.get_by_role("row", name="deskew+edges")).to_be_visible()
         expect(page.locator("[data-mime-type$=stderr]")).to_have_count(0)
+
+        tune.get_by_label("features").select_option("edges")  # offered after one Run All
+        expect(tune).to_contain_text("edges on sample, k = 10")
+        run_cell(page, "class Edges", EDITED.format("images > 0"))
+        expect(tune).to_contain_text(f"{evaluate(sample, InkPerRow(), 10).accuracy:.1%} of")
+        tune.get_by_label("deskew").check()
+        expect(tune).to_contain_text("deskew+edges on sample")
+        run_cell(page, "class Edges", EDITED.format("imgs > 0"))
+        expect(tune).to_contain_text("line 3: NameError")
+        expect(tune.locator("progress")).to_have_count(0)

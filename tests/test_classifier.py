@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils import get_tags
 
 from nbhelpers import InputError, Pixels, Split, evaluate, load_dataset, make_classifier
-from nbhelpers.analysis import lessons
 from nbhelpers.bayes.search import best_k, make_folds
 
 
@@ -107,11 +107,7 @@ def test_calibration_keeps_predictions_and_mends_confidence(sample):
     proba = calibrated.model.predict_proba(sample.test.images)
     np.testing.assert_array_equal(proba.argmax(axis=1), plain.predicted)
     assert proba.max(axis=1).mean() == pytest.approx(plain.accuracy, abs=0.04)
-    errors = [
-        lessons.calibration_error(lessons.reliability(r, r.model.temperature_))
-        for r in (plain, calibrated)
-    ]
-    assert errors[1] < errors[0] / 2
+    assert plain.model.predict_proba(sample.test.images).max(axis=1).mean() > plain.accuracy + 0.1
 
 
 @pytest.mark.parametrize(
@@ -122,7 +118,13 @@ def test_unknown_names_list_the_known_ones(name):
         make_classifier(name)
 
 
+def test_estimators_say_that_they_take_images():
+    for estimator in Pixels(), make_classifier("pixels"):
+        tags = get_tags(estimator).input_tags
+        assert (tags.two_d_array, tags.three_d_array) == (False, True)
+
+
 def test_importing_is_light():
-    code = "import sys, nbhelpers; print(*sys.modules)"
+    code = "import sys; from nbhelpers import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"papermill", "nbconvert", "ipywidgets", "anywidget"} & set(loaded)

@@ -9,7 +9,7 @@ import sys
 
 import nbformat
 import pytest
-from helpers import page, pdf_text
+from helpers import page, pdf_text, succeed
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 from pypdf import PdfReader
@@ -17,7 +17,6 @@ from pypdf import PdfReader
 from nbhelpers import InputError
 from nbhelpers.cli import main
 from nbhelpers.report.export import NbhelpersHTML, NbhelpersPDF, export
-from nbhelpers.report.notebooks import editable_notebooks
 
 PROSE = """# My notes
 
@@ -141,7 +140,7 @@ def test_a_character_without_a_font_is_named(tmp_path, capsys):
 
 def test_copied_notebooks_never_replace_the_user_s(tmp_path):
     (tmp_path / "explore.ipynb").write_text("mine")
-    editable_notebooks(tmp_path)
+    succeed("explore", "--folder", tmp_path, "--", "--version")
     assert (tmp_path / "explore.ipynb").read_text() == "mine"
     assert (tmp_path / "report.ipynb").exists()
 

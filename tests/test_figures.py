@@ -32,16 +32,67 @@ def drawn(ax):
     return [np.asarray(image.get_array()).astype(int) for image in ax.images]
 
 
-def test_ink_of_the_first_class_is_red_in_the_odds_map(run):
-    redness = drawn(plots.odds_maps(run, [(0, 1)]))[2] @ [1, 0, -1, 0]
-    assert redness[TOP] > 50 > abs(redness[1, 1])
-    assert redness[BOTTOM] < -50
+def test_the_odds_map_holds_the_assignment_s_log_odds(run):
+    ax = plots.odds_maps(run, [(0, 1)])
+    squares = ax.collections[0]
+    values = squares.get_array().reshape(4, 4)
+    assert values[TOP] == pytest.approx(np.log((10 / 11) / (1 / 10)))
+    assert values[BOTTOM] == pytest.approx(np.log((1 / 11) / (9 / 10)))
+    red, _, blue, _ = squares.to_rgba(values[TOP])
+    assert red > blue
+    widths = np.reshape([path.get_extents().width for path in squares.get_paths()], (4, 4))
+    assert widths[TOP] > 5 * widths[1, 1]
+    first, second = (image[..., 1] for image in drawn(ax))  # viridis brightens in green
+    assert (first.argmax(), second.argmax()) == (0, 15)
+
+
+def test_boxes_lie_where_each_class_has_more_ink(run):
+    ax = plots.odds_maps(run, [(0, 1)])
+    pixels = [path.get_extents() for path in ax.collections[0].get_paths()]
+    for box, style, pixel in zip(ax.patches[-2:], ["-", "--"], [0, 15], strict=True):
+        assert box.get_linestyle() == style
+        np.testing.assert_allclose(
+            box.get_path().get_extents().get_points(), pixels[pixel].get_points()
+        )
+
+
+def test_evidence_is_red_for_the_predicted_class(run):
+    image, evidence = drawn(plots.evidence_maps(run, [3]))
+    np.testing.assert_array_equal(image[..., 0] == 0, inked(BOTTOM) > 0)
+    assert evidence[BOTTOM][0] > evidence[BOTTOM][2] + 50
+    on_first, on_second = (image[TOP] @ [1, 0, -1, 0] for image in drawn(plots.learned_maps(run)))
+    assert on_first > 50 and on_second < -50
+
+
+def test_charts_draw_the_run_s_numbers(toy):
+    run = evaluate(toy, "overlap-3x3")
+    curves = {line.get_label(): line.get_xydata() for line in plots.smoothing_curve(run).lines[1:]}
+    assert dict(curves["cross-validation"]) == run.cv_curve
+    assert dict(curves["test (not used to choose)"]) == run.test_curve
+    interval, in_range, accuracy = plots.accuracy_chart([run], in_range=True).lines
+    assert tuple(interval.get_xdata()) == run.interval
+    assert (*in_range.get_xdata(), *accuracy.get_xdata()) == (
+        run.test_curve[run.k_in_range],
+        run.accuracy,
+    )
+    bars = plots.timing_chart([run]).axes[0].patches
+    assert [bar.get_width() / 1000 for bar in bars] == pytest.approx(
+        [run.train_seconds, run.test_seconds]
+    )
+    np.testing.assert_allclose(
+        plots.confusion_heatmap(run).images[0].get_array() ** 2, run.confusion()
+    )
 
 
 def test_the_highest_prototype_comes_first(run):
     highest, lowest = (image[..., 0] == 0 for image in drawn(plots.prototypes(run))[:2])
     np.testing.assert_array_equal(highest, inked(TOP) > 0)
     np.testing.assert_array_equal(lowest, inked(BOTTOM) > 0)
+
+
+def test_each_prototype_bears_its_log_odds(run):
+    captions = [text.get_text().split("\n") for text in plots.prototypes(run).texts]
+    assert captions[:2] == [["0: highest", "#1 → 0", "+4.7"], ["0: lowest", "#3 → 1", "-4.3"]]
 
 
 def test_bars_are_the_rates(run):

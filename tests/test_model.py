@@ -81,7 +81,7 @@ def test_hundreds_of_classes_and_a_pickle():
 def test_counts_do_not_overflow():
     X, y = np.full((70_000, 2), 9, np.uint8), np.zeros(70_000, int)
     for V in 10, 2**20:
-        assert NaiveBayes(1, V).fit(X, y).table_.lookup(X[:1]).tolist() == [[[70_000]] * 2]
+        assert NaiveBayes(1, V).fit(X, y).counts(X[:1]).tolist() == [[[70_000]] * 2]
 
 
 @pytest.mark.parametrize(
@@ -115,5 +115,5 @@ def test_bad_input_is_named(settings, X, message):
 
 
 def test_nan_is_refused():
-    with pytest.raises(ValueError, match="NaN"):
+    with pytest.raises(InputError, match="NaN"):
         NaiveBayes().fit([[0], [np.nan]], [0, 1])

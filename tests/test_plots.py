@@ -17,7 +17,7 @@ ON_AXES = {
     "odds_maps": plots.odds_maps,
     "learned_maps": plots.learned_maps,
     "evidence_maps": lambda run, **where: plots.evidence_maps(run, [0, 1], **where),
-    "chosen_images": lambda run, **where: plots.chosen_images(run, run.data, [0], **where),
+    "chosen_images": lambda run, **where: plots.chosen_images(run, [0], **where),
     "examples": lambda run, **where: plots.examples(run.data, **where),
     "accuracy_chart": lambda run, **where: plots.accuracy_chart([run], **where),
 }
@@ -45,14 +45,16 @@ def test_plots_of_several_panels_use_the_given_figure(run):
     assert plots.timing_chart([run], fig=first) is first
     found = evidence_map(run.model, run.data.test.images[0])
     assert plots.explanation(found, NAMES, fig=second) is second
-    assert len(first.axes) == len(second.axes) == 2
+    assert first.axes[0].has_data() and second.axes[1].has_data()
 
 
 def test_the_heatmap_shows_names_and_row_percentages(run):
     ax = plots.confusion_heatmap(run)
     assert [tick.get_text() for tick in ax.get_yticklabels()] == NAMES
     shown = {text.get_position()[::-1]: float(text.get_text()) for text in ax.texts}
-    assert shown == pytest.approx(dict(np.ndenumerate(run.confusion())), abs=0.05)
+    assert shown == pytest.approx(
+        {at: rate for at, rate in np.ndenumerate(run.confusion()) if rate}, abs=0.05
+    )
 
 
 @pytest.mark.parametrize(("n_classes", "shape"), [(2, (3, 40)), (10, (40, 5)), (47, (12, 12))])
@@ -63,7 +65,7 @@ def test_names_do_not_collide_or_leave_the_figure(n_classes, shape):
     )
     heatmap, tiles = (
         plots.confusion_heatmap(run),
-        plots.prototypes(run, classes=plots.pages(run)[0]),
+        plots.prototypes(run, classes=slice(10)),
     )
     for ax, texts in (
         (heatmap, heatmap.get_xticklabels()),

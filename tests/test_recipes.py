@@ -1,21 +1,18 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import make_arrays, page, pdf_text, succeed, write_course
 from scipy import ndimage
+from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from nbhelpers import ImageClassifier, Pixels, evaluate, load_dataset, make_classifier
-from nbhelpers.analysis.evaluation import climb
+from nbhelpers import ImageClassifier, Pixels, evaluate, evidence_map, make_classifier
 from nbhelpers.bayes.search import make_folds
 from nbhelpers.bayes.styles import find_styles
-from nbhelpers.features.copies import N_WARPS, mirrored, warped
+from nbhelpers.features.copies import N_WARPS, mirrored, moved, warped
 from nbhelpers.features.ferns import Ferns, edge_maps
 from nbhelpers.features.preparation import deskew, normalise
-from nbhelpers.features.sliding import moved
-from nbhelpers.recipes import LADDERS
-from nbhelpers.story import many_runs
 
 
 def bar(top=6, bottom=22, left=13, lean=0.0):
@@ -122,41 +119,55 @@ def test_sliding_finds_a_shape_that_stands_off_centre(shape, clutter):
     X[:40] |= bar()
     y, aside = np.repeat([shape, clutter], 40), moved(X[:40], 0, 4)
     model = make_classifier("pixels+slide", 1).fit(X, y)
-    assert model.classes_[model.background_] == clutter
     assert (model.predict(aside) == shape).all()
-    assert model.seen(aside)[:, bar() > 0].all()
+    assert evidence_map(model, aside[0]).image[bar() > 0].all()
     assert (make_classifier("pixels", 1).fit(X, y).predict(aside) == clutter).all()
 
 
-@pytest.mark.parametrize("recipe", LADDERS)
-def test_a_recipe_repeats_with_its_seed(toy, recipe):
+@pytest.mark.parametrize("classes", [range(10), [0, 1], [4, 9]])
+def test_without_a_background_class_images_stay_in_place(sample, classes):
+    train, test = (s[np.isin(s.labels, classes)] for s in (sample.train, sample.test))
+    plain, slid = (
+        make_classifier(n, 1).fit(train.images, train.labels) for n in ("pixels", "pixels+slide")
+    )
+    np.testing.assert_array_equal(slid.predict(test.images), plain.predict(test.images))
+
+
+@pytest.mark.parametrize("recipe", ["best-digits", "best-faces"])
+def test_a_recipe_searches_for_k_and_repeats_with_its_seed(toy, recipe):
     first, again, other = (evaluate(toy, recipe, seed=seed) for seed in (0, 0, 1))
     np.testing.assert_array_equal(first.scores, again.scores)
     assert not np.allclose(first.scores, other.scores)
-    assert first.k == LADDERS[recipe][-1].k
-    assert make_classifier(recipe, 3).k == 3
+    assert first.cv_accuracy == max(first.cv_curve.values())
+    given = evaluate(toy, recipe, 3)
+    assert {rung["k"] for rung in given.ladder} == {3}
+    np.testing.assert_array_equal(
+        given.scores, evaluate(toy, given.ladder[-1]["features"], 3).scores
+    )
+
+
+def test_best_keeps_the_steps_that_help_and_no_others():
+    """The two bars are too far apart for any one feature to see both."""
+    bars = [np.hstack([bar(left=a), bar(left=b)]) for a in (2, 8) for b in (16, 22)]
+    X, kept = np.array(bars * 20)[:, 10:12], {}
+    for name, y in ("one bar tells", [0, 0, 1, 1] * 20), ("their pairing tells", [0, 1, 1, 0] * 20):
+        model = pickle.loads(pickle.dumps(clone(make_classifier("best")).fit(X, y)))
+        assert model.score(X, y) == 1
+        kept[name] = [rung["features"] for rung in model.ladder_ if rung["kept"]]
+    assert kept["one bar tells"] == ["pixels"]
+    assert len(kept["their pairing tells"]) > 1
+
+
+def test_best_never_reads_the_test_labels_nor_loses_to_plain_patches(toy):
+    run = evaluate(toy, "best")
+    other = evaluate(replace(toy, test=replace(toy.test, labels=(toy.test.labels + 1) % 3)), "best")
+    assert (other.ladder, other.scores.tolist()) == (run.ladder, run.scores.tolist())
+    X, y = toy.train.images, toy.train.labels
+    patches = cross_val_score(make_classifier("overlap-2x2", 1), X, y, cv=make_folds(y, 0, 5))
+    assert run.ladder[0]["validation"] >= patches.mean()
 
 
 def test_best_digits_leaves_patches_far_behind(sample):
     small = replace(sample, train=sample.train[::4])
-    best, patches = (evaluate(small, name) for name in ("best-digits", "overlap-3x3"))
+    best, patches = (evaluate(small, name, 0.01) for name in ("best-digits", "overlap-3x3"))
     assert len(best.mistakes) < len(patches.mistakes) / 2
-
-
-def test_the_text_admits_a_lower_rung_that_scores_higher(toy):
-    climb(run := evaluate(toy, "best-faces"))
-    run.ladder[1].predicted = run.predicted = run.truth
-    assert "Stopping at" not in many_runs.ladder(run)
-    run.predicted = (run.truth + 1) % 3
-    assert "would have scored 100.0%" in many_runs.ladder(run)
-
-
-def test_the_report_shows_the_ladder_and_the_mistakes(tmp_path):
-    folder = write_course(tmp_path / "toy", make_arrays(noise=0.47))
-    succeed("report", "--dataset", folder, "--features", "best-digits", "--out", tmp_path / "out")
-    data, html = load_dataset(folder), page(tmp_path / "out/report.html")
-    for rung in LADDERS["best-digits"]:
-        row = html.find("td", string=rung.idea).parent
-        assert f"{evaluate(data, rung.features, rung.k).accuracy:.1%}" in row.text
-    assert html.select_one("figure[id$=best-digits-mistakes]")
-    assert "mixture of Naive Bayes models" in pdf_text(tmp_path / "out/report.pdf")

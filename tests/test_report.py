@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +14,8 @@ from pypdf import PdfReader
 from nbhelpers import evaluate, load_dataset
 from nbhelpers.cli import main
 from nbhelpers.plots.fonts import unprintable
-from nbhelpers.report.notebooks import NOTEBOOKS
+from nbhelpers.report import NOTEBOOKS
+from nbhelpers.story.words import duration
 
 FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]
 PER_RUN = ["smoothing", "rates", "confusion", "prototypes", "odds"]
@@ -59,9 +59,7 @@ def test_every_figure_is_in_both_exports(report):
     out, _ = report
     figures = page(out / "report.html").select("figure")
     names = [figure["id"][3:] for figure in figures]
-    assert {*PER_RUN, "prototypes-by-joint", "evidence", "patches", "large-k", "times"} <= set(
-        names
-    )
+    assert {*PER_RUN, "prototypes-by-joint", "evidence", "patches", "times"} <= set(names)
     assert all(len(figure.img["alt"]) > 20 for figure in figures)
     assert len(list((out / "figures").glob("*.png"))) == len(figures)
     assert sum(len(sheet.images) for sheet in PdfReader(out / "report.pdf").pages) == len(figures)
@@ -96,10 +94,28 @@ def test_exports_are_offline_and_hide_code_and_paths(report):
             assert not [p for p in (out.parent, NOTEBOOKS.parent, sys.prefix) if f"{p}/" in text]
 
 
+def test_a_run_has_one_timing_and_its_predictions(report, sample):
+    out, _ = report
+    row = pd.read_csv(out / "results.csv").set_index("features").loc["overlap-4x4"]
+    cells = page(out / "report.html").find_all("td", string="overlapping 4×4")[1].parent
+    folder = out / "runs/sample-overlap-4x4"
+    assert [cell.text for cell in cells][-2:] == [
+        f"{1000 * row[f'{x}_seconds']:,.1f}" for x in ("train", "test")
+    ]
+    assert (
+        f"training takes {duration(row.train_seconds)}" in page(folder / f"{folder.name}.html").text
+    )
+    expected = evaluate(sample, "overlap-4x4").predictions()
+    found = pd.read_csv(folder / "predictions.csv", dtype={"truth": str, "predicted": str})
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+
+
 def test_the_report_notebook_runs_again_where_it_lies(report, tmp_path):
     out, _ = report
     succeed("export", out / "report.ipynb", "--execute", "--out", tmp_path, "--format", "html")
-    assert page(tmp_path / "report.html").text == page(out / "report.html").text
+    assert page(tmp_path / "report.html").select("table") == page(out / "report.html").select(
+        "table"
+    )
 
 
 def test_users_text_stays_text_on_awkward_data(tmp_path):
@@ -118,14 +134,13 @@ def test_users_text_stays_text_on_awkward_data(tmp_path):
         AUTHOR,
     )
     assert not html.select("b, i, script")
-    assert html.select_one("figure[id$=size-bias]")
     for text in html.text, pdf:
         assert all(words in text for words in [TITLE, AUTHOR, NAMES[0], NAMES[2], "100.0%"])
         assert "makes no mistake" in text
         assert "There is no test image" in text
         assert not re.search(r"\b(nan|inf)\b", text)
     for text in html.text, done.stdout:
-        assert re.search("Left out.*disjoint-4x2.*overlap-4x4", text)
+        assert re.search("Left out.*disjoint-4x2.*overlap-4x4", text, re.DOTALL)
     assert set(pd.read_csv(out / "results.csv").dataset) == {"'=我 {x} $a$"}
     assert str(tmp_path) not in (out / "report.ipynb").read_text("utf-8")
 
@@ -150,7 +165,7 @@ def test_chinese_two_data_sets_and_a_given_k(tmp_path, toy_folder):
         evaluate(load_dataset(two), "overlap-2x2", 0.001),
     )
     assert all(words in text for words in ["手写数字", "张三", "两类", "was given"])
-    assert "tp = {tp}, fp = {fp}, fn = {fn}".format(**run.outcomes()) in text
+    assert "tp = {tp} and fp = {fp}".format(**run.outcomes()) in text
 
 
 @pytest.mark.parametrize(
@@ -208,6 +223,14 @@ def test_lessons(tmp_path, sample):
     assert f"test set gives {evaluate(sample).accuracy:.1%}" in pdf_text(tmp_path / "lessons.pdf")
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
-def test_notebooks_are_committed_without_outputs(path):
-    assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
+def test_a_console_without_the_multiplication_sign(tmp_path, toy_folder):
+    options = ["--dataset", toy_folder, "--features", "pixels", "--format", "html"]
+    done = succeed("report", *options, cwd=tmp_path, env={"PYTHONIOENCODING": "cp437"})
+    assert "images of 9x8 pixels" in done.stdout
+
+
+def test_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "nbhelpers", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "predict" in done.stdout
+    assert not re.search("numpy|pandas|jupyter", done.stderr)

@@ -1,32 +1,34 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from nbhelpers import (
+    Evaluation,
     InputError,
     Patches,
+    compare,
     evaluate,
     evidence_map,
     imagine,
     load_dataset,
     make_classifier,
 )
-from nbhelpers.analysis import lessons, trends
-from nbhelpers.analysis.evidence import ink_log_likelihoods
-from nbhelpers.analysis.results import Result, mcnemar, wilson_interval
-from nbhelpers.analysis.study import Study
-from nbhelpers.story import many_runs, one_run
 
 
 @pytest.fixture
-def from_counts(toy):
+def from_counts():
     def build(counts):
-        cells = np.repeat(np.arange(np.size(counts)), np.ravel(counts))
-        truth, predicted = np.divmod(cells, len(counts))
-        names = list("abcd"[: len(counts)])
-        return replace(evaluate(toy, k=1), class_names=names, truth=truth, predicted=predicted)
+        n, cells = len(counts), np.repeat(np.arange(np.size(counts)), np.ravel(counts))
+        truth, predicted = np.divmod(cells, n)
+        images = 2 * np.eye(n, dtype=np.uint8)[:, None]
+        arrays = {
+            "x_train": images,
+            "y_train": range(n),
+            "x_test": images[predicted],
+            "y_test": truth,
+        }
+        return evaluate(load_dataset(arrays, class_names="abcd"[:n]), k=1)
 
     return build
 
@@ -42,16 +44,65 @@ def test_two_class_outcomes(from_counts):
     assert from_counts([[5, 2], [3, 7]]).outcomes() == {"tp": 7, "fp": 2, "fn": 3, "tn": 5}
 
 
-def test_interval_and_paired_test(from_counts):
-    assert wilson_interval(np.arange(100) < 50) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    before, after = from_counts([[1, 6], [0, 2]]), from_counts([[7, 0], [1, 1]])
-    assert mcnemar(before, after) == (6, 1, pytest.approx(2 * (1 + 7) / 2**7))
-    assert mcnemar(before, before) == (0, 0, 1)
+def test_the_wilson_interval(from_counts):
+    assert from_counts([[25, 25], [25, 25]]).interval == pytest.approx((0.4038, 0.5962), abs=1e-4)
 
 
-def test_a_result_survives_json(toy):
+@pytest.mark.parametrize("spelling", [[0, 1], [0.0, 1.0], ["a", "b"], ["0", "1"]])
+def test_comparing_with_a_student_s_labels(from_counts, spelling):
+    run = from_counts([[1, 6], [0, 2]])
+    found = compare(run, np.array(spelling)[[0] * 8 + [1]])
+    assert (found.accuracy, found.other_accuracy) == (3 / 9, 8 / 9)
+    assert (found.mended, found.broken, found.differing.tolist()) == (6, 1, [1, 2, 3, 4, 5, 6, 7])
+    assert found.p == pytest.approx(2 * (1 + 7) / 2**7)
+
+
+def test_comparing_two_runs(toy, from_counts):
+    first, second = evaluate(toy, "pixels"), evaluate(toy, "disjoint-4x4")
+    found = compare(first, second)
+    assert found.mended - found.broken == len(first.mistakes) - len(second.mistakes) != 0
+    assert compare(first, first)[3:] == (0, 0, 1)
+    for other, message in [
+        ([0, 1], "2 predictions for 24"),
+        ([0] * 23 + [7], "7 is no class"),
+        (from_counts([[1, 1], [1, 1]]), "different images"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            compare(first, other)
+
+
+def test_predictions_name_each_image_s_classes(from_counts):
+    table = from_counts([[1, 1], [0, 1]]).predictions()
+    assert table.drop(columns="log_odds").to_numpy().tolist() == [
+        [0, "a", "a"],
+        [1, "a", "b"],
+        [2, "b", "b"],
+    ]
+    np.testing.assert_allclose(table.log_odds, np.log([4, 1 / 4, 4]))
+
+
+def test_a_run_survives_json(toy):
     run = evaluate(toy, "overlap-2x2")
-    assert Result.from_dict(json.loads(json.dumps(run.to_dict()))).row() == run.row()
+    again = Evaluation.restored(json.loads(run.to_json()), toy)
+    assert (again.to_json(), again.cv_curve, again.title) == (
+        run.to_json(),
+        run.cv_curve,
+        run.title,
+    )
+    np.testing.assert_array_equal(again.scores, run.scores)
+
+
+def test_a_feature_set_given_as_an_object_is_the_named_one(toy):
+    assert evaluate(toy, Patches(3, 3)).recipe == evaluate(toy, "overlap-3x3").recipe
+    assert evaluate(toy, Patches(2, 3, overlap=False)).title == "disjoint 2×3"
+
+
+def test_with_k_keeps_nothing_of_the_old_k(toy):
+    moved = evaluate(toy, "overlap-2x2", calibrate=True).with_k(1e-5)
+    fresh = evaluate(toy, "overlap-2x2", 1e-5, calibrate=True)
+    assert moved.model.temperature_ == fresh.model.temperature_ > 1
+    assert moved.cv_curve == moved.model.cv_accuracy_ == {}
+    assert fresh.with_k("cv").cv_curve == evaluate(toy, "overlap-2x2").cv_curve
 
 
 def test_with_k_equals_a_new_fit_and_leaves_the_original(toy):
@@ -86,7 +137,6 @@ def test_evidence_and_priors_add_up_to_the_score_difference(toy, features):
         assert found.map.sum() + found.log_prior_ratio == pytest.approx(
             scores[found.first] - scores[found.second]
         )
-        np.testing.assert_array_equal(found.image, model.seen(image[None])[0])
 
 
 def test_evidence_lies_where_the_classes_differ():
@@ -95,9 +145,6 @@ def test_evidence_lies_where_the_classes_differ():
     found = evidence_map(make_classifier("disjoint-2x2", 1).fit(images, ["a", "b"]), images[1])
     np.testing.assert_allclose(
         found.map, np.log(2) / 4 * np.kron([[0, 1], [0, 0]], np.ones((2, 2)))
-    )
-    np.testing.assert_allclose(
-        np.exp(ink_log_likelihoods(images, np.arange(2), 1))[:, 0, 3], [1 / 3, 2 / 3]
     )
 
 
@@ -113,28 +160,3 @@ def test_imagined_images_have_their_class_s_ink_rates(toy, features):
 def test_overlapping_patches_cannot_be_imagined(toy):
     with pytest.raises(InputError, match="disjoint"):
         imagine(evaluate(toy, "overlap-2x2", 1).model, 0)
-
-
-def test_the_first_grid_is_the_disjoint_feature_set(toy):
-    grids = trends.grid_accuracies(toy, Patches(2, 3), 1)
-    assert len(grids) == 6
-    assert grids[0] == evaluate(toy, "disjoint-2x3", 1).accuracy
-
-
-def test_checkerboards_and_vetoes():
-    images, labels = np.array([[[2, 0], [0, 2]], [[0, 2], [2, 0]], [[2, 2], [2, 2]]]), [0, 0, 1]
-    data = load_dataset(
-        {"x_train": images, "y_train": labels, "x_test": images[:2], "y_test": [0, 1]}
-    )
-    assert trends.checkerboards(data) == pytest.approx((2 / 3, 2 * (2 / 16) / 3))
-    assert lessons.vetoes(data, ["pixels"]).loc["pixels"].tolist() == [0.5, 0]
-
-
-def test_ties_are_called_ties(from_counts, toy):
-    assert "highest for “a” and “c” (100.0%)" in one_run.rates(
-        from_counts([[2, 0, 0], [1, 1, 0], [0, 0, 2]])
-    )
-    names = ["overlap-3x3", "overlap-2x2"]
-    runs = [replace(evaluate(toy, name, 1), cv_curve={1: 0.9}) for name in names]
-    text = many_runs.findings([Study(toy, names, runs)])
-    assert "2 tie for best; the smallest is overlapping 2×2" in text

@@ -1,75 +1,44 @@
-"""What a run found, and the tables that follow from it. A Result travels as JSON."""
+"""A run: its predictions and times, which travel as JSON, and all that follows from them."""
 
 import json
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
-from sklearn.metrics import confusion_matrix
 
+from ..bayes.classifier import ImageClassifier
 from ..bayes.search import ASSIGNMENT_RANGE, best_k
-from ..recipes import LADDERS
-from ..text import decimal, escape, html_table
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..recipes import Recipe, make_classifier
+from ..text import decimal, pct
 
 
 @dataclass(eq=False, repr=False)
-class Result:
-    """`truth` and `predicted` index class_names. The two curves give accuracy by k.
+class Predictions:
+    """`predicted` and `truth` give each test image's class, as an index into class_names."""
 
-    cv_curve is empty if k was given. `ladder` holds the steps that lead to a best-… recipe.
-    """
-
-    dataset: str
-    features: str
-    k: float
-    class_names: list[str]
-    truth: np.ndarray
+    data: Dataset
     predicted: np.ndarray
-    cv_curve: dict[float, float]
-    test_curve: dict[float, float]
-    n_features: int
-    n_values: int
-    train_seconds: float
-    test_seconds: float
-    ladder: list["Result"]
 
-    @property
-    def title(self) -> str:
-        """The feature set in words: overlapping 3×3."""
-        family, _, size = self.features.partition("-")
-        words = {"overlap": "overlapping", "disjoint": "disjoint"}.get(family)
-        return f"{words} {size.replace('x', '×')}" if words and "+" not in size else self.features
+    def __post_init__(self) -> None:
+        self.class_names, self.predicted = self.data.class_names, np.asarray(self.predicted)
+        self.truth = self.data.classes.searchsorted(self.data.test.labels)
+        self.correct = self.truth == self.predicted
+        self.accuracy, self.mistakes = float(self.correct.mean()), np.flatnonzero(~self.correct)
 
-    @property
-    def is_recipe(self) -> bool:
-        return self.features in LADDERS
-
-    @property
-    def correct(self) -> np.ndarray:
-        return self.truth == self.predicted
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.correct.mean())
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.correct)
-
-    @property
-    def k_in_range(self) -> float | None:
-        """The k that cross-validation prefers within the assignment's 0.1 to 10."""
-        return best_k(self.cv_curve, ASSIGNMENT_RANGE) if self.cv_curve else None
-
-    @property
-    def mistakes(self) -> np.ndarray:
-        return np.flatnonzero(~self.correct)
+    @cached_property
+    def interval(self) -> tuple[float, ...]:
+        """The accuracy's 95% Wilson interval."""
+        test = binomtest(int(self.correct.sum()), len(self.truth))
+        return tuple(map(float, test.proportion_ci(method="wilson")))
 
     def confusion_counts(self) -> pd.DataFrame:
-        counts = confusion_matrix(self.truth, self.predicted, labels=range(len(self.class_names)))
+        n = len(self.class_names)
+        counts = np.bincount(self.truth * n + self.predicted, minlength=n * n).reshape(n, n)
         rows, columns = (pd.Index(self.class_names, name=name) for name in ("true", "predicted"))
         return pd.DataFrame(counts, rows, columns)
 
@@ -86,76 +55,94 @@ class Result:
         """The (true, predicted) cells with the highest rates, without zeros or mirror images."""
         rates = np.nan_to_num(self.confusion().to_numpy())
         pairs: list[tuple[int, int]] = []
-        for cell in np.argsort(-rates, axis=None, kind="stable"):
+        for cell in np.argsort(-rates, axis=None, kind="stable")[: np.count_nonzero(rates)]:
             true, predicted = divmod(int(cell), len(rates))
-            if len(pairs) == n or not rates[true, predicted]:
-                break
-            if true != predicted and (predicted, true) not in pairs:
+            if len(pairs) < n and true != predicted and (predicted, true) not in pairs:
                 pairs.append((true, predicted))
         return pairs
+
+    def pairs_to_show(self) -> list[tuple[int, int]]:
+        return self.confused_pairs() or [(0, 1)]
 
     def outcomes(self) -> dict[str, int]:
         """tp, fp, fn and tn of two classes, where the second is the positive one."""
         tn, fp, fn, tp = self.confusion_counts().to_numpy().ravel().tolist()
         return {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
 
-    def row(self) -> dict[str, Any]:
-        """This run's line of results.csv."""
-        k_in_range = self.k_in_range
-        return {
-            "dataset": self.dataset,
-            "features": self.features,
-            "k": self.k,
-            "accuracy": self.accuracy,
-            "accuracy_low": self.interval[0],
-            "accuracy_high": self.interval[1],
-            "cv_accuracy": self.cv_curve.get(self.k),
-            "k_in_range": k_in_range,
-            "accuracy_in_range": self.test_curve[k_in_range] if k_in_range else None,
-            "correct": int(self.correct.sum()),
-            "n_test": len(self.truth),
-            "n_features": self.n_features,
-            "n_values": self.n_values,
-            "train_seconds": self.train_seconds,
-            "test_seconds": self.test_seconds,
-        }
 
-    def save(self, path: str) -> None:
-        Path(path).write_text(json.dumps(self.to_dict()))
+@dataclass(eq=False, repr=False)
+class Evaluation(Predictions):
+    """One run. The two curves give accuracy by k; cv_curve is empty if k was not searched for."""
 
-    def to_dict(self) -> dict[str, Any]:
-        plain = {field.name: getattr(self, field.name) for field in fields(Result)}
-        plain |= {name: plain[name].tolist() for name in ("truth", "predicted")}
-        return plain | {"ladder": [rung.to_dict() for rung in self.ladder]}
+    recipe: Recipe
+    k: float
+    cv_curve: dict[float, float]
+    test_curve: dict[float, float]
+    n_features: int
+    n_values: int
+    train_seconds: float
+    test_seconds: float
+    ladder: list[dict[str, Any]]  # a recipe's rungs
 
-    @staticmethod
-    def from_dict(plain: dict[str, Any]) -> "Result":
-        rich: dict[str, Any] = {name: np.array(plain[name]) for name in ("truth", "predicted")}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.features, self.title = self.recipe.name, self.recipe.title
+        self.cv_accuracy = self.cv_curve.get(self.k)
+        self.k_in_range = best_k(self.cv_curve, ASSIGNMENT_RANGE) if self.cv_curve else None
+
+    @cached_property
+    def model(self) -> ImageClassifier:
+        """`evaluate` sets this. A run that was read from a file is fitted again when asked."""
+        *_, name = self.features, *(rung["features"] for rung in self.ladder if rung["kept"])
+        return make_classifier(name, self.k).fit(self.data.train.images, self.data.train.labels)
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return self.model.predict_joint_log_proba(self.data.test.images)
+
+    def with_k(self, k: float | str) -> "Evaluation":
+        """The same counts, smoothed by another k, or by "cv"."""
+        model = self.model.with_k(k, self.data.train.images, self.data.train.labels)
+        scores = model.predict_joint_log_proba(self.data.test.images)
+        run = replace(self, k=model.k_, cv_curve=model.cv_accuracy_, predicted=scores.argmax(1))
+        run.model, run.scores = model, scores
+        return run
+
+    def log_odds(self) -> np.ndarray:
+        """Each test image's log posterior odds for its true class. Posteriors would round to 1."""
+        own = np.arange(len(self.class_names)) == self.truth[:, None]
+        return self.scores[own] - np.logaddexp.reduce(np.where(own, -np.inf, self.scores), axis=1)
+
+    def prototypes(self, by: str = "posterior") -> pd.DataFrame:
+        """The indices of each class's highest and lowest test image, by "posterior" or "joint"."""
+        if by not in ("posterior", "joint"):
+            raise InputError(f'by must be "posterior" or "joint"; got {by!r}.')
+        joint = self.scores[np.arange(len(self.truth)), self.truth]
+        rank = pd.Series(joint if by == "joint" else self.log_odds()).groupby(self.truth)
+        table = pd.DataFrame({"highest": rank.idxmax(), "lowest": rank.idxmin()})
+        return table.rename(index=dict(enumerate(self.class_names)))
+
+    def predictions(self) -> pd.DataFrame:
+        """Each test image's file name or index, its two classes, and the true one's log odds."""
+        files, names = self.data.test.files, np.array(self.class_names, object)
+        image = np.arange(len(self.truth)) if files is None else files
+        classes = {"truth": names[self.truth], "predicted": names[self.predicted]}
+        return pd.DataFrame({"image": image, **classes, "log_odds": self.log_odds()})
+
+    def to_json(self) -> str:
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        plain |= {"data": self.data.digest(), "recipe": vars(replace(self.recipe, settings={}))}
+        return json.dumps(plain, default=np.ndarray.tolist)
+
+    @classmethod
+    def restored(cls, plain: dict[str, Any], data: Dataset) -> "Evaluation":
+        rich: dict[str, Any] = {"data": data, "recipe": Recipe(**plain["recipe"])}
         for name in "cv_curve", "test_curve":
             rich[name] = {float(k): accuracy for k, accuracy in plain[name].items()}
-        rich["ladder"] = [Result.from_dict(rung) for rung in plain["ladder"]]
-        return Result(**plain | rich)
+        return cls(**plain | rich)
 
     def __repr__(self) -> str:
-        low, high = self.interval
         return (
-            f"{self.features} on {self.dataset}, k = {decimal(self.k)}: {self.accuracy:.1%} of "
-            f"{len(self.truth):,} test images (95% interval {low:.1%} to {high:.1%})"
+            f"{self.features} on {self.data.name}, k = {decimal(self.k)}: {pct(self.accuracy)} of "
+            f"{len(self.truth):,} test images (95% interval {' to '.join(map(pct, self.interval))})"
         )
-
-    def _repr_html_(self) -> str:
-        rates = self.rates().map("{:.1%}".format, na_action="ignore").to_frame().T
-        return f"<p>{escape(repr(self))}</p>{html_table(rates.reset_index(names=''))}"
-
-
-def wilson_interval(correct: np.ndarray) -> tuple[float, float]:
-    """The 95% interval of an accuracy."""
-    low, high = binomtest(int(correct.sum()), len(correct)).proportion_ci(method="wilson")
-    return float(low), float(high)
-
-
-def mcnemar(before: Result, after: Result) -> tuple[int, int, float]:
-    """The test images mended and broken, and the exact two-sided p-value of that split."""
-    mended = int((after.correct & ~before.correct).sum())
-    broken = int((before.correct & ~after.correct).sum())
-    return mended, broken, binomtest(mended, mended + broken).pvalue if mended + broken else 1.0

@@ -1,80 +1,80 @@
 """A study is one data set with its runs: first planned and checked, then filled with results."""
 
 import json
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from sklearn.base import clone
+
+from ..bayes.counter import Counter
+from ..bayes.search import make_folds
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
-from ..data.load import Source, load_dataset
+from ..data.load import Source, load_datasets
 from ..errors import InputError
-from ..recipes import check_fit, default_features, make_classifier, parse_patches
+from ..recipes import ASSIGNMENT_PATCHES, make_classifier, parse_k
 from ..text import slug
-from .evaluation import Evaluation, climb, evaluate, retime
-from .results import Result
+from .evaluation import evaluate, score_rungs
+from .results import Evaluation
 
 
 @dataclass
 class Study:
+    """`left_out` names the default feature sets that do not fit the data."""
+
     data: Dataset
     features: list[str]
-    results: list[Result] = field(default_factory=list)
+    left_out: list[str]
+    runs: list[Evaluation] = field(default_factory=list)
 
-    def get(self, features: str) -> Result | None:
-        return next((run for run in self.results if run.features == features), None)
+    def get(self, features: str) -> Evaluation | None:
+        return next((run for run in self.runs if run.features == features), None)
 
-    @property
-    def patches(self) -> list[Result]:
-        return [run for run in self.results if parse_patches(run.features)]
-
-    @property
-    def recipes(self) -> list[Result]:
-        return [run for run in self.results if run.is_recipe]
+    def family(self, *families: str) -> list[Evaluation]:
+        return [run for run in self.runs if run.recipe.family in families]
 
     @property
-    def assigned(self) -> list[Result]:
-        """The runs that the assignment asks for: single pixels and patches."""
-        return [run for run in self.results if run.features == "pixels"] + self.patches
-
-    @property
-    def timed(self) -> list[Result]:
-        """The runs that only count, whose times are measured alone and can be compared."""
-        return [run for run in self.results if make_classifier(run.features).only_counts]
-
-    @property
-    def defaults(self) -> list[str]:
-        return [name for name in default_features(self.data) if _fits(name, self.data)]
-
-    @property
-    def left_out(self) -> list[str]:
-        """The default feature sets that would have run, had they fitted the images."""
-        unfit = [name for name in default_features(self.data) if name not in self.defaults]
-        return unfit if self.features == self.defaults else []
+    def patches(self) -> list[Evaluation]:
+        return self.family("disjoint", "overlapping")
 
     def in_detail(self) -> Evaluation:
         """The run that the report follows closely, with its model: pixels, or else the first."""
-        run = self.get("pixels") or self.results[0]
-        return replace(evaluate(self.data, run.features, run.k), **vars(run))
+        run = self.get("pixels") or self.runs[0]
+        run.model  # noqa: B018 (a stored run is fitted here)
+        return run
 
 
 def plan_studies(sources: Sequence[Source], features: Sequence[str], **options: Any) -> list[Study]:
-    """Load the data sets, and refuse what cannot run. `options` go to load_dataset."""
-    for name in features:
-        make_classifier(name)
+    """Load the data sets, and choose their feature sets. `options` go to load_dataset."""
     studies: list[Study] = []
-    for source in sources or default_datasets():
-        data = load_dataset(source, **options)
+    for data in (d for s in sources or default_datasets() for d in load_datasets(s, **options)):
         if any(data.name == s.data.name and data.digest() == s.data.digest() for s in studies):
             continue
         if slug(data.name) in [slug(study.data.name) for study in studies]:
             data = replace(data, name=f"{len(studies) + 1}-{data.name}")
-        for name in features:
-            check_fit(name, data)
-        studies.append(study := Study(data, list(dict.fromkeys(features))))
-        study.features = study.features or study.defaults
+        defaults = ["pixels", *["ternary"] * data.has_grey, *ASSIGNMENT_PATCHES, data_recipe(data)]
+        left_out = [] if features else [name for name in defaults if not _fits(name, data)]
+        names = [name for name in dict.fromkeys(features or defaults) if name not in left_out]
+        studies.append(Study(data, names, left_out))
     return studies
+
+
+def data_recipe(data: Dataset) -> str:
+    return f"best-{data.kind}" if data.kind else "best"
+
+
+def try_out(features: Any, data: Dataset) -> np.ndarray:
+    """The codes of a few images. Raises an InputError unless the feature set suits the data."""
+    model, train = make_classifier(features), data.train
+    if getattr(model, "known_ks", {}) is None:
+        make_folds(train.labels, seed=0)
+    counter = Counter(clone(model.features).fit(train.images, train.labels))
+    return next(counter.batches(train.images[:: len(train) // 20 + 1]))[0]
 
 
 def gather(
@@ -83,40 +83,25 @@ def gather(
     k: float | str,
     results: str = "",
 ) -> list[Study]:
-    """The studies of a report, from the batch's `results` file or else computed here and now."""
+    """The studies of a report. Runs that the batch's `results` file lacks are made here and now."""
     sources, names = ([x] if isinstance(x, str) else list(x) for x in (datasets, features))
-    studies = plan_studies(sources, [str(name) for name in names])
-    stored = json.loads(Path(results).read_text("utf-8")) if results else []
+    studies, stored = plan_studies(sources, [str(name) for name in names]), {}
+    # While a batch is under way, its results lie in a folder that the notebook should not name.
+    if (path := Path(os.environ.get("NBHELPERS_BATCH", ""), results)).is_file():
+        saved = json.loads(path.read_text("utf-8"))
+        runs = saved["runs"] if saved["k"] == parse_k(k) else []
+        stored = {(run["data"], run["recipe"]["name"]): run for run in runs}
     for study in studies:
+        digest = study.data.digest()
         for name in study.features:
-            if results:
-                study.results.append(_stored(stored, study.data, name, k, results))
-                continue
-            climb(run := evaluate(study.data, name, k))
-            retime(run, study.data)
-            study.results.append(Result.from_dict(run.to_dict()))
+            if plain := stored.get((digest, name)):
+                study.runs.append(Evaluation.restored(plain, study.data))
+            else:
+                study.runs.append(score_rungs(evaluate(study.data, name, k)))
     return studies
 
 
-def record(run: Result, data: Dataset, k: float | str) -> dict[str, Any]:
-    """A result, with what was asked for, so that it can never pass for another run's."""
-    return {"asked": [data.digest(), run.features, str(k)], "result": run.to_dict()}
-
-
-def _stored(stored: list[Any], data: Dataset, features: str, k: float | str, path: str) -> Result:
-    asked = [data.digest(), features, str(k)]
-    for entry in stored:
-        if entry["asked"] == asked and entry["result"]["dataset"] == data.name:
-            return Result.from_dict(entry["result"])
-    raise InputError(
-        f"{path} has no run of {features} on these images with k = {k}. "
-        'Set results = "" to compute it.'
-    )
-
-
 def _fits(features: str, data: Dataset) -> bool:
-    try:
-        check_fit(features, data)
-    except InputError:
-        return False
-    return True
+    with suppress(InputError):
+        return bool(try_out(features, data).size)
+    return False

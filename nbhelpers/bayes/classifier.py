@@ -1,28 +1,28 @@
-"""Naive Bayes on images: preparation, copies, styles and features around the core model."""
+"""The scikit-learn classifier for images: a facade over the parts, and the search for k."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax
-from sklearn.base import clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
-from ..features.blocks import blocks
-from ..features.sets import FeatureSet, check_images
-from ..features.sliding import best_view, find_background, moved, torn
-from .model import MapClassifier, NaiveBayes, Priors, check_k, check_labels, log_priors
-from .search import K_GRID, best_k, fit_temperature, make_folds
-from .styles import find_styles
+from ..features.preparation import Preparation, prepare
+from ..features.sets import FeatureSet, check_fitted, check_images, takes_images
+from . import search
+from .checks import check_k, check_labels
+from .counter import Copies, Counter, Explanation
+from .model import MapClassifier, Priors, log_prior
+from .search import K_GRID
+from .sliding import Sliding
+from .styles import Styled
 
-Preparation = Callable[[np.ndarray], np.ndarray]
-Copies = Callable[[np.ndarray, np.random.Generator], Iterator[np.ndarray]]
-BLOCK_PIXELS = 2**24
 
-
+@dataclass(eq=False, repr=False)
 class ImageClassifier(MapClassifier):
     """A classifier for images (n, rows, columns) of levels 0 blank, 1 grey, 2 black.
 
@@ -37,186 +37,99 @@ class ImageClassifier(MapClassifier):
     seed: for the folds, the copies and the styles.
     """
 
-    bayes_: NaiveBayes
-    cv_accuracy_: dict[float, float]
-
-    def __init__(
-        self,
-        features: FeatureSet,
-        k: float | str = "cv",
-        priors: Priors = "empirical",
-        calibrate: bool = False,
-        prepare: Sequence[Preparation] = (),
-        copies: Copies | None = None,
-        styles: int = 1,
-        slide: Sequence[int] = (),
-        seed: int = 0,
-    ) -> None:
-        self.features = features
-        self.k = k
-        self.priors = priors
-        self.calibrate = calibrate
-        self.prepare = prepare
-        self.copies = copies
-        self.styles = styles
-        self.slide = slide
-        self.seed = seed
+    features: FeatureSet
+    k: float | str = "cv"
+    priors: Priors = "empirical"
+    calibrate: bool = False
+    prepare: Sequence[Preparation] = ()
+    copies: Copies | None = None
+    styles: int = 1
+    slide: Sequence[int] = ()
+    seed: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Sets k_, temperature_ and, if k is "cv", cv_accuracy_ (a dict by k)."""
-        images, labels = self._prepared(X), check_labels(y, X)
-        self._start(images, labels)
-        self._count(images, labels)
-        self.bayes_.table_.settle()
-        self.log_prior()  # refuses bad priors now
-        truth = self.classes_.searchsorted(labels)
-        if self.k == "cv":
-            folds = self._out_of_fold(images, labels, K_GRID)
-            correct = sum((scores.argmax(2) == truth[rows]).sum(1) for rows, scores in folds)
-            self.cv_accuracy_ = dict(
-                zip(K_GRID, np.divide(correct, len(truth)).tolist(), strict=True)
-            )
-            self.bayes_.k = best_k(self.cv_accuracy_)
-        if self.calibrate:
-            rows, scores = zip(*self._out_of_fold(images, labels, [self.k_]), strict=True)
-            self.temperature_ = fit_temperature(np.hstack(scores)[0], truth[np.hstack(rows)])
-        return self
+        """Sets k_, temperature_ and, if k was searched for, cv_accuracy_ (a dict by k)."""
+        return self._fit(as_levels(X), check_labels(y, X), self, self.k)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add images to the counts, with exactly the result of one fit on all of them."""
-        if self.k == "cv" or self.calibrate or not self.only_counts:
+        part = getattr(self, "part_", None) or self._part()
+        if self.k == "cv" or self.calibrate or not (isinstance(part, Counter) and part.only_counts):
             raise InputError(
                 "partial_fit needs a numeric k, and no calibration, copies, styles, sliding or "
                 "learned features: those need all images at once."
             )
-        images, labels = self._prepared(X), check_labels(y, X)
-        if not hasattr(self, "bayes_"):
-            self._start(images, labels)
-        self.bayes_.k = check_k(self.k)
-        self._count(images, labels, classes)
+        self.prepare_, self.k_ = self.prepare, check_k(self.k)
+        self.cv_accuracy_: dict[float, float] = {}
+        count = part.add if part.table else part.fit
+        self.part_ = count(prepare(self.prepare, as_levels(X)), check_labels(y, X), classes)
+        self.classes_, self.class_count_ = self.part_.table.classes, self.part_.table.class_count
         return self
 
-    def seen(self, X: ArrayLike) -> np.ndarray:
-        """The images as the fitted model sees them: prepared, and slid to their best view."""
-        images = self._prepared(X)
-        if not self.slide:
-            return images
-        [chosen] = best_view(self._by_view(images, [self.k_]), self.background_)
-        return np.array(list(self._views(images)))[chosen, np.arange(len(images))]
+    def with_k(self, k: float | str, images: np.ndarray, labels: np.ndarray) -> Self:
+        """The same counts under another k. Calibration and "cv" need the training images again."""
+        steps = self.prepare_ if self.calibrate or k == "cv" else ()
+        return copy(self).set_params(k=k)._smooth(k, prepare(steps, images), labels)
+
+    @property
+    def features_(self) -> FeatureSet:
+        return self.part_.counter.features
 
     def log_prior(self) -> np.ndarray:
-        return log_priors(self.priors, self.classes_, self.class_count_)
+        return log_prior(self.class_count_, self.priors, self.classes_)
 
-    def log_style_share(self) -> np.ndarray:
-        """log P(style | class), for each class of the core model."""
-        count = self.bayes_.class_count_
-        return np.log(np.maximum(count, 1) / np.bincount(self.owner_, count).clip(1)[self.owner_])
-
-    def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
-        """The scores that each k would give: (len(ks), n, n_classes). Counts do not depend on k."""
-        check_is_fitted(self, "bayes_")
-        return self._log_likelihoods(self._prepared(X), ks) + self.log_prior()
+    def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> Iterator[np.ndarray]:
+        """The scores that each k would give, block by block: (len(ks), rows, n_classes)."""
+        for rows in search.score_blocks(images := as_levels(X), len(ks) * len(self.classes_)):
+            yield self.part_.scores(prepare(self.prepare_, images[rows]), ks) + self.log_prior()
 
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "bayes_")
-        return self.scores_by_k(X, [self.k_])[0]
+        check_fitted(self, "k_")
+        return np.vstack([scores[0] for scores in self.scores_by_k(X, [self.k_])])
 
-    def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
-        return log_softmax(self.predict_joint_log_proba(X) / self.temperature_, axis=1)
+    def explain(self, X: ArrayLike, pair: list[int]) -> Explanation:
+        """What speaks for the first of two class indices against the second, priors apart."""
+        return self.part_.explain(prepare(self.prepare_, as_levels(X)), pair, self.k_)
 
-    @property
-    def k_(self) -> float:
-        return self.bayes_.k
-
-    @property
-    def only_counts(self) -> bool:
-        """Whether each training image adds its own counts, whatever the other images are."""
-        learns = type(self.features).fit is not FeatureSet.fit
-        return not (learns or self.copies or self.styles > 1 or self.slide)
-
-    def _prepared(self, X: ArrayLike) -> np.ndarray:
-        images = check_images(X)
-        if images.dtype.kind == "f" and (images % 1).any():
-            raise InputError("Pixels must be 0, 1 or 2. load_dataset converts grey values.")
-        images = images.astype(np.uint8, copy=False)
-        for step in self.prepare:
-            images = np.concatenate([step(images[rows]) for rows in _blocks(images, 2**20)])
-        return images
-
-    def _start(self, images: np.ndarray, labels: np.ndarray) -> None:
+    def _part(self) -> Any:
         if not isinstance(self.features, FeatureSet):
             raise InputError("features must be a FeatureSet. For a name, use make_classifier.")
-        k = 1.0 if self.k == "cv" else check_k(self.k)
-        self.features_ = clone(self.features).fit(images, labels)
-        self.bayes_ = NaiveBayes(k, self.features_.n_values)
-        self.cv_accuracy_ = {}
-        self.temperature_ = 1.0
+        counter = Counter(self.features, self.copies, self.seed)
+        part = Styled(counter, self.styles) if self.styles > 1 else counter
+        return Sliding(part, self.slide) if self.slide else part
 
-    def _count(self, images: np.ndarray, labels: np.ndarray, classes: Any = None) -> None:
-        targets = labels
-        if self.styles > 1:
-            self.classes_, truth, count = np.unique(labels, return_inverse=True, return_counts=True)
-            targets = truth * self.styles + find_styles(images, truth, self.styles, self.seed)
-        rng = np.random.default_rng(self.seed)
-        for rows in _blocks(images):
-            self.bayes_.partial_fit(self.features_.transform(images[rows]), targets[rows], classes)
-            for distorted in self.copies(images[rows], rng) if self.copies else ():
-                self.bayes_.partial_fit(self.features_.transform(distorted), targets[rows])
-        if self.styles > 1:
-            self.class_count_, self.owner_ = count, self.bayes_.classes_ // self.styles
-        else:
-            self.classes_, self.owner_ = self.bayes_.classes_, np.arange(len(self.bayes_.classes_))
-            copied = self.bayes_.class_count_.sum() // len(images) if self.copies else 1
-            self.class_count_ = self.bayes_.class_count_ // copied
-        if self.slide:
-            self.background_ = find_background(self._in_place(torn(images), [1]))
+    def _fit(self, images: np.ndarray, labels: np.ndarray, steps: Any, k: float | str) -> Self:
+        self.classes_, self.class_count_ = np.unique(labels, return_counts=True)
+        self.log_prior()  # refuses bad priors now
+        start, prepared = perf_counter(), prepare(steps.prepare, images)
+        self.prepare_, self.part_ = steps.prepare, steps._part().fit(prepared, labels)
+        self.fit_seconds_ = perf_counter() - start
+        return self._smooth(k, prepared, labels)
 
-    def _log_likelihoods(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
-        """Σ log P(F | c) of each image's best view: (len(ks), n, n_classes)."""
-        if not self.slide:
-            return self._in_place(images, ks)
-        scores = self._by_view(images, ks)
-        chosen = best_view(scores, self.background_)[None, ..., None]
-        return np.take_along_axis(scores, chosen, axis=0)[0]
+    def _folds(self, labels: np.ndarray) -> search.Folds:
+        return search.make_folds(labels, self.seed)
 
-    def _views(self, images: np.ndarray) -> Iterator[np.ndarray]:
-        return (moved(images, 0, across) for across in self.slide)
+    def _smooth(self, k: float | str, images: np.ndarray, labels: np.ndarray) -> Self:
+        def scored(*ks: float) -> search.Scored:
+            folds = self._folds(labels)
+            return search.out_of_fold(self.part_, images, labels, folds, self.priors, ks)
 
-    def _by_view(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
-        return np.array([self._in_place(view, ks) for view in self._views(images)])
-
-    def _in_place(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
-        parts = (self.features_.transform(images[rows]) for rows in _blocks(images))
-        by_style = np.hstack([self.bayes_.summed_log_likelihood(codes, ks) for codes in parts])
-        if self.styles == 1:
-            return by_style
-        first_styles = self.owner_.searchsorted(np.arange(len(self.classes_)))
-        return np.maximum.reduceat(by_style + self.log_style_share(), first_styles, axis=2)
-
-    def _out_of_fold(
-        self, images: np.ndarray, labels: np.ndarray, ks: Sequence[float]
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each fold's rows, with their scores from a model that has learned nothing from them."""
-        truth = self.classes_.searchsorted(labels)
-        for kept, held in make_folds(truth, self.seed):
-            count = np.bincount(truth[kept], minlength=len(self.classes_))
-            if self.only_counts:
-                codes = self.features_.transform(images[held])
-                scores = self.bayes_.without(codes, labels[held]).summed_log_likelihood(codes, ks)
-            else:
-                rest = clone(self)
-                rest._start(images[kept], labels[kept])
-                rest._count(images[kept], labels[kept])
-                scores = np.zeros((len(ks), len(held), len(count)))
-                scores[..., count > 0] = rest._log_likelihoods(images[held], ks)
-            prior = log_priors(self.priors, self.classes_, count)
-            yield held, scores + np.where(count > 0, prior, -np.inf)
+        self.cv_accuracy_ = search.accuracy_by_k(scored(*K_GRID), K_GRID) if k == "cv" else {}
+        self.k_, self.temperature_ = (
+            search.best_k(self.cv_accuracy_) if k == "cv" else check_k(k),
+            1,
+        )
+        if self.calibrate:
+            scores, truth = map(np.hstack, zip(*scored(self.k_), strict=True))
+            self.temperature_ = search.fit_temperature(scores[0], truth)
+        return self
 
     def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
+        return takes_images(super().__sklearn_tags__())
 
 
-def _blocks(images: np.ndarray, pixels: int = BLOCK_PIXELS) -> list[slice]:
-    return blocks(len(images), pixels // images[0].size)
+def as_levels(X: ArrayLike) -> np.ndarray:
+    images = check_images(X)
+    if images.dtype.kind == "f" and (images % 1).any():
+        raise InputError("Pixels must be 0, 1 or 2. load_images converts grey values.")
+    return images.astype(np.uint8, copy=False)

@@ -1,6 +1,8 @@
 """The rules of cross-validation: the folds, the values of k, and how a winner is chosen."""
 
 import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -8,21 +10,25 @@ from scipy.special import log_softmax
 from sklearn.model_selection import StratifiedKFold
 
 from ..errors import InputError
+from ..features.blocks import blocks
+from .counter import Counter
+from .model import Priors, log_prior
 
 K_GRID = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
+COARSE_KS = (1e-5, 0.01, 1.0)  # where scoring is slow
 ASSIGNMENT_RANGE = (0.1, 10.0)
-N_FOLDS = 10
+Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows kept for training, and those held out
+Scored = Iterator[tuple[np.ndarray, np.ndarray]]  # scores (ks, n, classes), and the true indices
 
 
-def make_folds(labels: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """(kept, held out) rows of ten stratified folds; fewer if no class has ten images."""
-    n_folds = min(N_FOLDS, np.unique(labels, return_counts=True)[1].max())
+def make_folds(labels: np.ndarray, seed: int, n_folds: int = 10) -> Folds:
+    """Stratified folds; fewer if no class has that many images."""
+    n_folds = min(n_folds, np.unique(labels, return_counts=True)[1].max())
     if n_folds < 2:
         raise InputError(
-            "Cross-validation needs a class with two training images. Give a number for k."
+            "Cross-validation needs a class with two training images. Give k a number."
         )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small classes
         return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(labels, labels))
 
 
@@ -33,12 +39,36 @@ def best_k(accuracy: dict[float, float], within: tuple[float, float] = (0, np.in
 
 def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The T at which softmax(scores / T) gives the true classes the most probability."""
-    possible = np.isfinite(scores[np.arange(len(truth)), truth])
-    scores, truth = scores[possible], truth[possible]
+    possible = np.flatnonzero(np.isfinite(scores[np.arange(len(truth)), truth]))
 
     def loss(log_temperature: float) -> float:
-        log_proba = log_softmax(scores / np.exp(log_temperature), axis=1)
-        return -log_proba[np.arange(len(truth)), truth].mean()
+        return -log_softmax(scores / np.exp(log_temperature), 1)[possible, truth[possible]].mean()
 
     # T stays at 1 or more: folds without a mistake would otherwise drive it to 0.
     return float(np.exp(minimize_scalar(loss, bounds=(0, 14), method="bounded").x))
+
+
+def score_blocks(images: np.ndarray, scores_each: int) -> list[slice]:
+    """Blocks of images whose codes and scores take little memory."""
+    return blocks(len(images), min(2**21 // scores_each, 2**24 // images[0].size))
+
+
+def out_of_fold(
+    part: Any, images: np.ndarray, labels: np.ndarray, folds: Folds, priors: Priors, ks: Any
+) -> Scored:
+    """Score each fold by a model that never saw it. A fitted Counter only subtracts the fold."""
+    classes, truth = np.unique(labels, return_inverse=True)
+    for kept, held in folds:
+        count = np.bincount(truth[kept], minlength=len(classes))
+        if isinstance(part, Counter) and part.table and part.only_counts:
+            rest, columns = part.without(images[held], labels[held]), np.s_[:]
+        else:  # a class that is missing borrows a neighbour's column, and loses by its prior
+            rest, columns = part.fit(images[kept], labels[kept]), (count > 0).cumsum() - 1
+        prior = np.where(count > 0, log_prior(count, priors, classes), -np.inf)
+        for rows in (held[block] for block in score_blocks(images[held], len(ks) * len(classes))):
+            yield rest.scores(images[rows], ks)[..., columns] + prior, truth[rows]
+
+
+def accuracy_by_k(scored: Scored, ks: Sequence[float]) -> dict[float, float]:
+    right = np.hstack([scores.argmax(axis=2) == truth for scores, truth in scored])
+    return dict(zip(ks, right.mean(axis=1).tolist(), strict=True))

@@ -26,6 +26,7 @@ function render({ model, el }) {
   }
 
   canvas.onpointerdown = (event) => {
+    if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
     strokes.push([[event.offsetX, event.offsetY]]);
     [drawing, sent] = [true, performance.now()];
@@ -38,6 +39,7 @@ function render({ model, el }) {
     if (performance.now() - sent > SEND_EVERY_MS) send();
   };
   canvas.onpointerup = canvas.onpointercancel = () => {
+    if (!drawing) return;
     drawing = false;
     send();
   };

@@ -7,21 +7,21 @@ import ipywidgets as w
 import numpy as np
 
 from .. import plots
-from ..analysis.evaluation import Evaluation
 from ..analysis.evidence import evidence_map, imagine
-from ..bayes.classifier import ImageClassifier
+from ..analysis.results import Evaluation
 from ..data.dataset import Dataset
 from ..data.load import Source
 from ..plots.base import png
+from ..plots.tiles import Tile, draw_tiles
 from ..recipes import make_classifier
-from ..story import one_run
+from ..story.words import counted
 from ..text import escape
 from .drawing import SIDE, digit_image
-from .state import State
+from .state import State, row
 from .widgets import Canvas, Matrix
 
 SCREEN_DPI = 100
-MOST_IMAGES = 20
+PAGE = 20
 
 
 class Explorer:
@@ -30,7 +30,7 @@ class Explorer:
     def __init__(self, *datasets: Source, features: str = "overlap-3x3") -> None:
         self.state = State(datasets, features)
         self.matrix = Matrix(layout={"flex": "none", "max_width": "100%", "overflow": "auto"})
-        self.state.follow(self._show_matrix)
+        self.state.follow(self.matrix.show)
 
     @property
     def run(self) -> Evaluation:
@@ -40,51 +40,55 @@ class Explorer:
     def tune(self) -> w.Widget:
         rates = _image("rates")
         self.state.follow(lambda run: _paint(rates, plots.class_rates(run, width=5.5)))
-        return _panel("tune", self.state.controls(), self.state.status, _row(self.matrix, rates))
+        return _panel("tune", self.state.controls(), self.state.status, row(self.matrix, rates))
 
     def compare(self) -> w.Widget:
         title, maps, members = w.HTML(), _image("maps"), _image("members")
+        page = w.Dropdown(description="images", layout={"width": "200px"})
+
+        def in_cell() -> np.ndarray:
+            true, predicted = self.matrix.cell
+            return np.flatnonzero((self.run.truth == true) & (self.run.predicted == predicted))
+
+        def turn(_: object) -> None:
+            shown = in_cell()[PAGE * (page.index or 0) :][:PAGE].tolist()
+            _paint(members, plots.chosen_images(self.run, shown) if shown else None)
 
         def redraw(_: object) -> None:
-            run, (a, b) = self.run, self.matrix.cell
-            inside = np.flatnonzero((run.truth == a) & (run.predicted == b))
-            cut = f" (the first {MOST_IMAGES} are shown)" if len(inside) > MOST_IMAGES else ""
+            run, (a, b), n = self.run, self.matrix.cell, len(in_cell())
             title.value = (
-                f"<b>{one_run.class_name(run, a)} read as {one_run.class_name(run, b)}: "
-                f"{one_run.count(len(inside), 'test image')}</b>{cut}"
+                f"<b>{self._name(a)} read as {self._name(b)}: {counted(n, 'test image')}</b>"
             )
             others = run.confusion_counts().iloc[a].mask(np.arange(len(run.class_names)) == a)
-            rival = b if a != b else int(others.argmax())
-            _paint(maps, plots.odds_maps(run, [(a, rival)]))
-            shown = inside[:MOST_IMAGES].tolist()
-            _paint(members, plots.chosen_images(run, run.data, shown) if shown else None)
+            _paint(maps, plots.odds_maps(run, [(a, b if a != b else int(others.argmax()))]))
+            page.options = [f"{i + 1}–{min(i + PAGE, n)}" for i in range(0, max(n, 1), PAGE)]
+            page.index, page.layout.display = 0, None if n > PAGE else "none"
+            turn(None)
 
+        page.observe(turn, "value")
         self.matrix.observe(redraw, "cell")
         self.state.follow(redraw)
-        return _panel("compare", _row(self.matrix, w.VBox([title, maps])), members)
+        return _panel("compare", row(self.matrix, w.VBox([title, maps])), page, members)
 
     def explain(self) -> w.Widget:
         first = int(self.run.mistakes[0]) if len(self.run.mistakes) else 0
-        index = w.BoundedIntText(
-            first, max=first, description="test image", layout={"width": "170px"}
-        )
-        back, forward = (
-            w.Button(description="Previous mistake"),
-            w.Button(description="Next mistake"),
-        )
+        index = w.BoundedIntText(first, max=first, description="test image")
+        back, forward = (w.Button(description=f"{way} mistake") for way in ("Previous", "Next"))
         title, picture = w.HTML(), _image("evidence")
 
         def redraw(_: object) -> None:
             run, test = self.run, self.run.data.test
-            index.max = len(test) - 1
-            back.disabled = forward.disabled = not len(run.mistakes)
-            found = evidence_map(
-                run.model, test.images[index.value], second=test.labels[index.value]
-            )
-            true = one_run.class_name(run, run.truth[index.value])
+            index.max, mistakes = len(test) - 1, run.mistakes.tolist()
+            i, back.disabled, forward.disabled = index.value, not mistakes, not mistakes
+            found = evidence_map(run.model, test.images[i], second=test.labels[i])
             _paint(picture, plots.explanation(found, run.class_names))
+            verdict = "read rightly"
+            if i in mistakes:
+                verdict = f"mistake {mistakes.index(i) + 1:,} of {len(mistakes):,}"
             title.value = (
-                f"<b>Image {index.value} is of class {true}.</b> {one_run.balance(run, found)}"
+                f"<b>Image {i} is of class {self._name(run.truth[i])}: {verdict}.</b> "
+                f"{self._name(found.first)} leads {self._name(found.second)} by "
+                f"{found.map.sum() + found.log_prior_ratio:,.1f}."
             )
 
         def step(direction: int) -> None:
@@ -95,92 +99,71 @@ class Explorer:
         forward.on_click(lambda _: step(+1))
         index.observe(redraw, "value")
         self.state.follow(redraw)
-        return _panel("explain", _row(index, back, forward), title, picture)
+        return _panel("explain", row(index, back, forward), title, picture)
 
     def draw(self) -> w.Widget:
         canvas, title, picture = Canvas(), w.HTML(), _image("evidence")
 
         def redraw(_: object) -> None:
-            run = self.run
-            if run.data.shape != (SIDE, SIDE) or not canvas.strokes:
+            run, fits = self.run, self.run.data.shape == (SIDE, SIDE)
+            if not (fits and canvas.strokes):
                 _paint(picture, None)
-                fits = run.data.shape == (SIDE, SIDE)
                 title.value = "Draw a digit." if fits else "Choose a data set of 28×28 images."
                 return
             found = evidence_map(run.model, digit_image(canvas.strokes))
             _paint(picture, plots.explanation(found, run.class_names))
-            title.value = (
-                f"<b>Read as {one_run.class_name(run, found.first)}</b> by {escape(run.title)}."
-            )
+            title.value = f"<b>Read as {self._name(found.first)}</b> by {escape(run.title)}."
 
         canvas.observe(redraw, "strokes")
         self.state.follow(redraw)
-        return _panel("draw", title, _row(canvas, picture))
+        return _panel("draw", title, row(canvas, picture))
 
     def imagine(self) -> w.Widget:
-        choice, again, picture = (
-            w.Dropdown(description="class"),
-            w.Button(description="Again"),
-            _image("samples"),
-        )
-        rng = np.random.default_rng(0)
-        shown: Dataset | None = None
+        return _imagine_panel(self.state)
 
-        @lru_cache(1)
-        def models(data: Dataset) -> dict[str, ImageClassifier]:
-            names = ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]
-            return {
-                name: make_classifier(name, 1e-6).fit(data.train.images, data.train.labels)
-                for name in names
-            }
-
-        def redraw(_: object) -> None:
-            data = self.run.data
-            label = data.classes[choice.index].item()
-            rows = {
-                name: imagine(model, label, 10, int(rng.integers(2**32)))
-                for name, model in models(data).items()
-            }
-            rows["real"] = rng.choice(data.train.images[data.train.labels == label], 10)
-            _paint(picture, plots.image_rows(rows))
-
-        def offer_classes(run: Evaluation) -> None:
-            nonlocal shown
-            if shown is not run.data:
-                shown = run.data
-                choice.unobserve_all("value")
-                choice.options, choice.index = run.class_names, min(3, len(run.class_names) - 1)
-                choice.observe(redraw, "value")
-                redraw(None)
-
-        again.on_click(redraw)
-        self.state.follow(offer_classes)
-        return _panel("imagine", _row(choice, again), picture)
-
-    def _show_matrix(self, run: Evaluation) -> None:
-        other_classes = self.matrix.table["names"] != run.class_names
-        self.matrix.show(run)
-        if other_classes:
-            self.matrix.cell = list(plots.pairs_to_show(run)[0])
+    def _name(self, index: int) -> str:
+        return f"“{escape(self.run.class_names[index])}”"
 
     def __repr__(self) -> str:
         return f"Explorer showing {self.run}"
 
 
+def _imagine_panel(state: State) -> w.Widget:
+    choice, again = w.Dropdown(description="class"), w.Button(description="Again")
+    picture, rng = _image("samples"), np.random.default_rng(0)
+    models: dict[str, Any] = {}
+
+    def redraw(_: object) -> None:
+        train, label = state.run.data.train, state.run.data.classes[choice.index].item()
+        rows = {name: imagine(m, label, 8, int(rng.integers(2**32))) for name, m in models.items()}
+        rows["real"] = rng.choice(train.images[train.labels == label], 8)
+        tiles = [Tile(image, name) for name, images in rows.items() for image in images]
+        _paint(picture, draw_tiles(tiles, 8, 0.9, None))
+
+    @lru_cache(1)  # so only when the data set changes
+    def offer(data: Dataset) -> None:
+        models.clear()
+        for name in ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]:
+            models[name] = make_classifier(name, 1e-6).fit(data.train.images, data.train.labels)
+        choice.unobserve_all("value")
+        choice.options, choice.index = data.class_names, min(3, len(data.classes) - 1)
+        choice.observe(redraw, "value")
+        redraw(None)
+
+    again.on_click(redraw)
+    state.follow(lambda run: offer(run.data))
+    return _panel("imagine", row(choice, again), picture)
+
+
 def _image(name: str) -> w.Image:
-    return w.Image(layout={"object_fit": "contain", "align_self": "flex-start"}).add_class(
-        f"nbh-{name}"
-    )
+    layout = {"object_fit": "contain", "align_self": "flex-start"}
+    return w.Image(layout=layout).add_class(f"nbh-{name}")
 
 
 def _paint(image: w.Image, drawing: Any) -> None:
     image.layout.display = None if drawing else "none"
     if drawing:
         image.value = png(drawing, SCREEN_DPI)
-
-
-def _row(*children: w.Widget) -> w.Widget:
-    return w.HBox(children, layout={"flex_flow": "row wrap", "grid_gap": "12px"})
 
 
 def _panel(name: str, *children: w.Widget) -> w.Widget:

@@ -1,107 +1,129 @@
 """The explorer's controls, and the model that they describe."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
 
 import ipywidgets as w
+from IPython import get_ipython
 
-from ..analysis.evaluation import Evaluation, evaluate
+from ..analysis.evaluation import evaluate
+from ..analysis.results import Evaluation
+from ..analysis.study import try_out
 from ..data.builtin import default_datasets
 from ..data.load import Source, load_dataset
-from ..errors import InputError
-from ..recipes import FEATURE_SETS, LADDERS, make_classifier, parse_patches
+from ..recipes import FEATURE_SETS, LADDERS, STEPS, parse_recipe
 from ..text import escape
 
 FAMILIES = ["disjoint", "overlap"]
+
+
+def row(*children: w.Widget) -> w.Widget:
+    return w.HBox(children, layout={"flex_flow": "row wrap", "grid_gap": "4px 12px"})
 
 
 class State:
     """`run` is the current Evaluation. Each function in `followers` is called when it changes."""
 
     def __init__(self, sources: Sequence[Source], features: str) -> None:
-        sources = sources or dict.fromkeys([*default_datasets(), "sample"])  # type: ignore[assignment]
-        patches = parse_patches(features)
-        family = features.partition("-")[0] if patches else features
-        self.sources = list(sources)
+        sources = sources or [*dict.fromkeys([*default_datasets(), "sample"])]
         self.followers: list[Callable[[Evaluation], None]] = []
-        self.status = w.HTML()
-        self._load = lru_cache(lambda index: load_dataset(self.sources[index]))
-        self._evaluate = lru_cache(4)(lambda index, name: evaluate(self._load(index), name, 1))
+        self.status, self.busy = w.HTML(), False
+        self._load = cache(lambda index: load_dataset(sources[index]))
+        self._fitted = lru_cache(4)(lambda i, name, _, k: evaluate(self._load(i), name, k))
 
         names = [s if isinstance(s, str) else self._load(i).name for i, s in enumerate(sources)]
         self.dataset = w.Dropdown(
-            options=[*zip(names, range(len(names)), strict=True)], description="data set"
+            options=[(n, i) for i, n in enumerate(names)], description="data set"
         )
-        options = list(dict.fromkeys([*FEATURE_SETS, *FAMILIES, *LADDERS, family]))
-        self.family = w.Dropdown(options=options, value=family, description="features")
+        words = features.split("+")
+        base = parse_recipe("+".join(word for word in words if word not in STEPS))
+        self.first = (
+            base.name.partition("-")[0] if base.patch else next(x for x in words if x not in STEPS)
+        )
+        self.family = w.Dropdown(options=self._options(), value=self.first, description="features")
         self.rows, self.columns = (
-            w.BoundedIntText(
-                getattr(patches, side, 3),
-                min=1,
-                max=32,
-                description=side,
-                layout={"width": "150px"},
-            )
-            for side in ("rows", "columns")
+            w.BoundedIntText(n, min=1, max=32, description=side, layout={"width": "150px"})
+            for side, n in zip(["rows", "columns"], base.patch or (3, 3), strict=True)
         )
-        self.k = w.FloatLogSlider(
-            self._searched_k(),
-            min=-6,
-            max=1,
-            step=0.1,
-            description="k",
-            continuous_update=False,
-            readout_format=".2g",
-            layout={"width": "460px"},
-        )
+        style = {"indent": False, "layout": {"width": "auto"}}
+        self.steps = [w.Checkbox(step in words, description=step, **style) for step in STEPS]
+        slider = {"continuous_update": False, "readout_format": ".2g", "layout": {"width": "460px"}}
+        self.k = w.FloatLogSlider(1, min=-6, max=1, step=0.1, description="k", **slider)
         self.search = w.Button(description="Cross-validate k", layout={"width": "150px"})
-        self.search.on_click(self._cross_validate)
-        self._refresh()
-        for control in self.dataset, self.family, self.rows, self.columns, self.k:
-            control.observe(self._changed, "value")
+        self.search.on_click(lambda _: self._update("Cross-validating", lambda: self._with_k("cv")))
+
+        self._show(evaluate(self._load(0), self.features))
+        self._seen = self._version()
+        for control in self.dataset, self.family, self.rows, self.columns, *self.steps:
+            control.observe(self._choose, "value")
+        self.k.observe(lambda _: self._update("Testing", self._with_k), "value")
+        if shell := get_ipython():
+            shell.events.register("post_run_cell", self.notice_edits)
 
     @property
     def features(self) -> str:
-        size = f"-{self.rows.value}x{self.columns.value}" * (self.family.value in FAMILIES)
-        return self.family.value + size
+        name = self.family.value
+        name += f"-{self.rows.value}x{self.columns.value}" if name in FAMILIES else ""
+        steps = [step.description for step in self.steps if step.value and name not in LADDERS]
+        return "+".join([*steps, name])
 
     def controls(self) -> w.Widget:
-        lines = [self.dataset, self.family, self.rows, self.columns], [self.k, self.search]
-        return w.VBox([w.HBox(line, layout={"flex_flow": "row wrap"}) for line in lines])
+        model = row(self.dataset, self.family, self.rows, self.columns)
+        return w.VBox([model, row(w.Label("steps"), *self.steps), row(self.k, self.search)])
 
     def follow(self, redraw: Callable[[Evaluation], None]) -> None:
         self.followers.append(redraw)
         redraw(self.run)
 
-    def _refresh(self) -> None:
-        self.rows.disabled = self.columns.disabled = self.family.value not in FAMILIES
-        self.run = self._evaluate(self.dataset.value, self.features).with_k(
-            float(f"{self.k.value:.2g}")
-        )
-        self.status.value = f"<b>{escape(self.run)}</b>"
-        for redraw in self.followers:
-            redraw(self.run)
+    def notice_edits(self, _: object = None) -> None:
+        """After any cell has run: offer new feature sets, and retrain if the chosen one changed."""
+        if self._options() != self.family.options:
+            chosen, self.busy = self.family.value, True
+            self.family.options = self._options()
+            self.family.value = chosen if chosen in self.family.options else "pixels"
+            self.busy = False
+        if self._version() != self._seen:
+            self._choose()
 
-    def _changed(self, _: object) -> None:
-        with self._working(f"Training and testing {self.features}"):
-            self._refresh()
+    def _options(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*FEATURE_SETS, *FAMILIES, *LADDERS, self.first]))
 
-    def _cross_validate(self, _: object) -> None:
-        with self._working("Cross-validating"):
-            if (k := self._searched_k()) == self.k.value:
-                self._refresh()
-            self.k.value = k
-
-    def _searched_k(self) -> float:
-        train = self._load(self.dataset.value).train
-        model = make_classifier(self.features)
-        return model.fit(train.images, train.labels).k_ if model.k == "cv" else float(model.k)
-
-    @contextmanager
-    def _working(self, task: str) -> Iterator[None]:
-        self.status.value = f"<progress></progress> {escape(task)} …"
+    def _version(self) -> Any:
+        """Changes when the chosen feature set's code does."""
         try:
-            yield
-        except InputError as error:
-            self.status.value = f"<b>{escape(error)}</b> Still showing {escape(self.run)}."
+            codes = try_out(self.features, self._load(self.dataset.value)).tobytes()
+        except Exception as error:
+            return repr(error)
+        return FEATURE_SETS.get(self.family.value), codes
+
+    def _choose(self, _: object = None) -> None:
+        is_recipe = self.family.value in LADDERS  # which brings its own k
+        self._update(f"Training {self.features}", self._base if is_recipe else self._with_k)
+
+    def _base(self) -> Evaluation:
+        self._seen, k = self._version(), "cv" if self.family.value in LADDERS else 1
+        return self._fitted(self.dataset.value, self.features, self._seen, k)
+
+    def _with_k(self, k: str = "") -> Evaluation:
+        return self._base().with_k(k or float(f"{self.k.value:.2g}"))
+
+    def _update(self, task: str, make: Callable[[], Evaluation]) -> None:
+        if self.busy:
+            return
+        self.status.value, self.busy = f"<progress></progress> {escape(task)} …", True
+        try:
+            self._show(make())
+        except Exception as error:  # a widget's callback would hide it, and leave the spinner
+            self.status.value = f"<b>{escape(error)}</b><br>Still showing {escape(self.run)}."
+        finally:
+            self.busy = False
+
+    def _show(self, run: Evaluation) -> None:
+        self.rows.disabled = self.columns.disabled = self.family.value not in FAMILIES
+        for step in self.steps:
+            step.disabled = self.family.value in LADDERS
+        self.run, self.k.value = run, run.k
+        self.status.value = f"<b>{escape(run)}</b>"
+        for redraw in self.followers:
+            redraw(run)

@@ -7,7 +7,7 @@ import numpy as np
 from anywidget import AnyWidget
 from traitlets import Dict, List
 
-from ..analysis.results import Result
+from ..analysis.results import Evaluation
 
 HERE = Path(__file__).parent
 STYLE = (HERE / "widgets.css").read_text("utf-8")
@@ -21,9 +21,12 @@ class Matrix(AnyWidget):
     table: Any = Dict({"names": [], "rates": []}).tag(sync=True)
     cell: Any = List().tag(sync=True)
 
-    def show(self, run: Result) -> None:
+    def show(self, run: Evaluation) -> None:
         rates = np.nan_to_num(run.confusion().to_numpy(), nan=-1).tolist()
+        other_classes = self.table["names"] != run.class_names
         self.table = {"names": run.class_names, "rates": rates}
+        if other_classes:
+            self.cell = list(run.pairs_to_show()[0])
 
 
 class Canvas(AnyWidget):

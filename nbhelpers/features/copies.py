@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from scipy import sparse
+from scipy import ndimage, sparse
 
 from .blocks import blocks
 from .sets import BLACK
-from .sliding import moved
 
-N_WARPS = 30
+N_WARPS = 20
 
 
 def warped(images: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -35,6 +34,10 @@ def mirrored(images: np.ndarray, _: np.random.Generator) -> Iterator[np.ndarray]
         yield copy[:, :, ::-1]
         if down or across:
             yield copy
+
+
+def moved(images: np.ndarray, down: int, across: int) -> np.ndarray:
+    return ndimage.shift(images, (0, down, across), order=0)
 
 
 def _bilinear(points: np.ndarray, shape: tuple[int, ...]) -> sparse.csc_array:

@@ -1,11 +1,14 @@
 """Ferns: small random groups of yes-or-no questions about edges."""
 
+from functools import cache
+
 import numpy as np
 
 from .blocks import blocks
 from .sets import FeatureSet
 
 DIRECTIONS = 12
+STEPS = 15  # to a level, so that sums of four pixels fit a signed byte
 REACH = 3  # an edge map's pixel depends on the image's pixels up to this far away
 
 
@@ -35,7 +38,7 @@ class Ferns(FeatureSet):
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in blocks(len(images), 2**17 // images[0].size):
+        for block in blocks(len(images), 2**18 // images[0].size):
             code = np.zeros(codes[:, block].shape, codes.dtype)
             for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
                 code += code
@@ -56,18 +59,24 @@ def edge_maps(images: np.ndarray) -> np.ndarray:
     Images come last, so that one look-up copies a whole run of memory.
     """
     padding = [(REACH, REACH), (REACH, REACH), (0, 0)]
-    sums = np.pad(np.ascontiguousarray(images.transpose(1, 2, 0), np.float32), padding)
+    sums = np.pad(
+        (images.transpose(1, 2, 0) * STEPS + np.float32(0.5)).astype(np.int8, "C"), padding
+    )
     sums = sums[1:] + sums[:-1]
     sums = sums[:, 1:] + sums[:, :-1]
     down, across = sums[2:, 1:-1] - sums[:-2, 1:-1], sums[1:-1, 2:] - sums[1:-1, :-2]
-    # An edge faces within 22.5° of the direction, and climbs 0.2 levels a pixel (here 1.6).
-    least = np.maximum(np.sqrt(down**2 + across**2) * 0.924, 1.6)
-    found = []
-    for angle in np.arange(DIRECTIONS // 2, dtype=np.float32) * (2 * np.pi / DIRECTIONS):
-        slope = across * np.cos(angle) + down * np.sin(angle)
-        found += [slope > least, slope < -least]
-    maps = np.array(found)
+    faces = _directions_faced().take(down.view(np.uint8) * np.uint16(256) + across.view(np.uint8))
     for step in 1, 2:  # each edge spreads over 4×4 pixels
-        maps = maps[:, step:] | maps[:, :-step]
-        maps = maps[:, :, step:] | maps[:, :, :-step]
-    return maps
+        faces = faces[step:] | faces[:-step]
+        faces = faces[:, step:] | faces[:, :-step]
+    return np.array([faces & (1 << direction) != 0 for direction in range(DIRECTIONS)])
+
+
+@cache
+def _directions_faced() -> np.ndarray:
+    """For each pair of slopes, a bit for each direction within 22.5°, if it climbs 0.2 a pixel."""
+    down, across = np.indices((256, 256)).astype(np.int8).reshape(2, -1, 1) / STEPS
+    angles = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
+    least = np.maximum(np.hypot(down, across) * 0.924, 1.6)
+    faced = across * np.cos(angles) + down * np.sin(angles) > least
+    return (faced @ (1 << np.arange(DIRECTIONS))).astype(np.uint16)

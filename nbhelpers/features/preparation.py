@@ -1,11 +1,21 @@
 """Steps that remove differences of slant and size, which say nothing about the class."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from scipy import ndimage
 
+from .blocks import image_blocks
 from .sets import BLACK
 
+Preparation = Callable[[np.ndarray], np.ndarray]
 SPREAD = np.array([0.215, 0.15])  # of a typical digit's ink, as a share of the height and width
+
+
+def prepare(steps: Sequence[Preparation], images: np.ndarray) -> np.ndarray:
+    for step in steps:
+        images = np.concatenate([step(images[rows]) for rows in image_blocks(images, 2**20)])
+    return images
 
 
 def deskew(images: np.ndarray) -> np.ndarray:

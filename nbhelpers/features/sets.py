@@ -6,17 +6,19 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
 from .blocks import blocks
+from .own import located, probe
 
 MAX_PATCH_AREA = 32
 BLANK, GREY, BLACK = 0, 1, 2
 
 
 class FeatureSet(TransformerMixin, BaseEstimator):
-    """Subclasses state n_values (V) and write codes(); pixels_read() sharpens evidence maps.
+    """Subclasses state n_values (V) and write codes(); pixels_read() is found by trial.
 
     A subclass that overrides fit is taken to learn from the data, and is refitted in each fold.
     """
@@ -25,7 +27,7 @@ class FeatureSet(TransformerMixin, BaseEstimator):
 
     @property
     def n_values(self) -> int:
-        raise NotImplementedError("A feature set must state n_values.")
+        raise InputError(f"{type(self).__name__} must state n_values.")
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         """Levels (n, rows, columns) to whole numbers below n_values, (n, n_features)."""
@@ -33,8 +35,7 @@ class FeatureSet(TransformerMixin, BaseEstimator):
 
     def pixels_read(self) -> np.ndarray:
         """The flat pixel indices that each feature reads: (n_features, pixels per feature)."""
-        n_features = self.transform(np.zeros((1, *self.shape_), np.uint8)).shape[1]
-        return np.tile(self.pixel_grid().ravel(), (n_features, 1))
+        return probe(self.transform, self.pixel_grid())
 
     def pixel_grid(self) -> np.ndarray:
         return np.arange(np.prod(self.shape_)).reshape(self.shape_)
@@ -48,11 +49,15 @@ class FeatureSet(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "shape_")
+        check_fitted(self, "shape_")
         images = check_images(X, self.shape_)
         if images.dtype != np.uint8 and not self.reads_fractions:
             images = np.rint(images).astype(np.uint8)
-        return self.codes(images).reshape(len(images), -1)
+        with located(type(self).__module__, type(self).__name__):
+            return np.asarray(self.codes(images)).reshape(len(images), -1)
+
+    def __sklearn_tags__(self) -> Tags:
+        return takes_images(super().__sklearn_tags__())
 
 
 class Pixels(FeatureSet):
@@ -135,6 +140,16 @@ def _join(parts: list[np.ndarray], bits: int) -> np.ndarray:
         joined *= 2 ** int(bits)
         joined += part
     return joined
+
+
+def check_fitted(estimator: Any, attribute: str) -> None:
+    if not hasattr(estimator, attribute):  # scikit-learn's check is slow even when it passes
+        check_is_fitted(estimator, attribute)
+
+
+def takes_images(tags: Tags) -> Tags:
+    tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+    return tags
 
 
 def check_images(X: ArrayLike, shape: tuple[int, ...] | None = None) -> np.ndarray:

@@ -1,193 +1,143 @@
 """Charts of one run's results, and of several runs side by side."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from ..analysis.results import Result
+from ..analysis.results import Evaluation
 from ..bayes.search import ASSIGNMENT_RANGE
-from ..text import decimal
-from .base import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PAGE_INCHES,
-    PURPLE,
-    RED,
-    label,
-    name_ticks,
-    new_axes,
-    new_figure,
-    percent,
-    side_legend,
-    text_width,
-    tidy,
-)
+from ..text import decimal, pct
+from . import base
+from .base import BLUE, GREEN, GREY, ORANGE, PAGE_INCHES, RED, label, name_ticks, new_axes
 
-FAMILIES = {
-    "single pixels": (GREY, "s"),
-    "disjoint": (ORANGE, "D"),
-    "overlapping": (BLUE, "o"),
-    "other": (GREEN, "^"),
-}
+FAMILIES = {"single pixels": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlapping": (BLUE, "o")}
+STYLES = [(BLUE, "o"), (ORANGE, "D"), (GREEN, "^"), (base.PURPLE, "v"), (GREY, "s")]
+BESIDE = (0.7, 0.5, 2.3, 0.1)  # margins that leave room for a legend
 
 
-def smoothing_curve(run: Result, ax: Axes | None = None) -> Axes:
+def lines(
+    curves: Any, xlabel: str, ylabel: str, ax: Any = None, log: bool = False, **style: Any
+) -> Axes:
+    """Fractions as percentages: a line for each column of a data frame, or series of a dict."""
+    ax = new_axes(ax, (PAGE_INCHES - 3, 1.65), BESIDE)
+    for (name, curve), (colour, marker) in zip(curves.items(), cycle(STYLES), strict=False):
+        named = isinstance(curve.index[0], str)
+        own = {"marker": marker, "ms": 4, "color": colour, "label": label(name, 30)}
+        ax.plot(range(len(curve)) if named else curve.index, curve.to_numpy(), **own | style)
+        if named:
+            name_ticks(ax.xaxis, curve.index, PAGE_INCHES - 3)
+    if log:
+        ax.set_xscale("log", subs=[])
+        ax.xaxis.set_major_formatter("{x:g}")  # powers of ten are slow to typeset
+    legend = ax.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
+    for text in legend.get_texts():
+        text.set(**base.verbatim([text.get_text()]))
+    return _percent(ax.yaxis, xlabel=xlabel, ylabel=ylabel)
+
+
+def smoothing_curve(run: Evaluation, ax: Axes | None = None) -> Axes:
     """Accuracy against k, in cross-validation and on the test set."""
-    ax = new_axes(ax, PAGE_INCHES, 2.5)
+    ax = new_axes(ax, (PAGE_INCHES - 3, 1.6), BESIDE)
     ax.axvspan(*ASSIGNMENT_RANGE, color="0.94", zorder=0, label="the assignment's range")
-    if run.cv_curve:
-        ax.plot(pd.Series(run.cv_curve), "o-", ms=4, color=BLUE, label="cross-validation")
-    ax.plot(pd.Series(run.test_curve), "s--", ms=3, color=GREY, label="test (not used to choose)")
     ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
-    ax.set(xscale="log", xlabel="smoothing constant k", ylabel="accuracy")
-    ax.xaxis.minorticks_off()
+    curves = {"cross-validation": run.cv_curve, "test (not used to choose)": run.test_curve}
+    series = {name: pd.Series(curve) for name, curve in curves.items() if curve}
+    lines(series, "smoothing constant k", "accuracy", ax, log=True)
     ax.set_ylim(None, min(ax.get_ylim()[1], 1.003))
-    percent(ax.yaxis)
-    return side_legend(ax)
-
-
-def class_rates(run: Result, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
-    """The classification rate of each class, against the overall accuracy."""
-    rates = run.rates()
-    width = min(PAGE_INCHES if len(rates) > 12 else width, 2.5 + 0.5 * len(rates))
-    ax = new_axes(ax, width, 2.2 + _room_for(run.class_names, width - 1))
-    bars = ax.bar(range(len(rates)), rates.fillna(0), color=BLUE)
-    size = name_ticks(ax.xaxis, run.class_names, width - 1)
-    if len(rates) <= 60:
-        digits = int(len(rates) <= 12)
-        texts = ["none" if np.isnan(rate) else f"{100 * rate:.{digits}f}" for rate in rates]
-        white = {"fc": "white", "ec": "none", "pad": 0.5}
-        ax.bar_label(
-            bars, texts, size=size - 1, padding=2, bbox=white, rotation=90 * (len(rates) > 25)
-        )
-    ax.axhline(run.accuracy, color=RED, lw=1, zorder=0.9)
-    ax.set_title(f"overall {run.accuracy:.1%}", loc="right", color=RED, size=9)
-    ax.set(
-        xlabel="true class",
-        ylabel="classified correctly",
-        ylim=(0, 1.13),
-        xlim=(-0.6, len(rates) - 0.4),
-    )
-    ax.set_yticks(np.linspace(0, 1, 5))
-    percent(ax.yaxis)
     return ax
 
 
-def confusion_heatmap(run: Result, ax: Axes | None = None) -> Axes:
+def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
+    """The classification rate of each class, against the overall accuracy."""
+    rates, n = run.rates(), len(run.class_names)
+    width = min(PAGE_INCHES if n > 12 else width, 3 + 0.5 * n) - 1.35
+    ax = new_axes(ax, (width, 1.3), (0.7, _below(run.class_names, width), 0.65, 0.1))
+    ax.bar(range(n), rates.fillna(0), color=BLUE)
+    style = {"size": name_ticks(ax.xaxis, run.class_names, width) - 1, "rotation": 90 * (n > 25)}
+    for x, rate in enumerate(rates if n <= 60 else []):
+        text, y = ("none", 0) if np.isnan(rate) else (pct(rate, int(n <= 12))[:-1], rate)
+        ax.text(x, y + 0.04, text, style, ha="center", bbox={"fc": "w", "lw": 0, "pad": 0.5})
+    ax.axhline(run.accuracy, color=RED, lw=1, zorder=0.9)
+    _beside(ax, run.accuracy, f"overall\n{pct(run.accuracy)}").set_color(RED)
+    ax.set(xlim=(-0.6, n - 0.4), ylim=(0, 1.15), yticks=[0, 0.5, 1])
+    return _percent(ax.yaxis, xlabel="true class", ylabel="rate")
+
+
+def confusion_heatmap(run: Evaluation, ax: Axes | None = None) -> Axes:
     """Row percentages. The colours follow their square root, so that small errors show."""
-    rates, n = run.confusion().to_numpy(), len(run.class_names)
-    side = min(PAGE_INCHES - 0.7, max(1.5, 0.38 * n))
-    names_inches = _longest_inches(run.class_names)
-    side = min(side, PAGE_INCHES - 0.5 - names_inches)
-    ax = new_axes(ax, side + 0.5 + names_inches, side + 0.55 + _room_for(run.class_names, side))
-    ax.imshow(
-        np.sqrt(rates), cmap="Blues", vmin=0, vmax=10, interpolation="nearest", origin="upper"
+    rates, n, left = (
+        run.confusion().to_numpy(),
+        len(run.class_names),
+        _inches(run.class_names) + 0.45,
     )
-    size = name_ticks(ax.xaxis, run.class_names, side)
-    name_ticks(ax.yaxis, run.class_names, side)
-    least = 0 if n <= 16 else 0.5 if n <= 60 else np.inf
-    for row, column in np.argwhere(rates >= least):
+    side = min(max(1.5, 0.33 * n), PAGE_INCHES - 0.1 - left)
+    ax = new_axes(ax, (side, side), (left, _below(run.class_names, side), 0.1, 0.1))
+    ax.imshow(np.sqrt(rates), "Blues", vmin=0, vmax=10, interpolation="nearest", origin="upper")
+    size = max(name_ticks(axis, run.class_names, side) for axis in (ax.xaxis, ax.yaxis))
+    points = min(size - 1, 72 * side / n / (2.6 if n <= 16 else 1.7))
+    for row, column in np.argwhere(rates > (0 if n <= 16 else 0.5 if n <= 60 else 100)):
         rate = rates[row, column]
-        text = f"{rate:.1f}" if n <= 16 and 0 < rate < 100 else f"{rate:.0f}"
-        colour = "white" if rate > 40 else "black" if rate else "0.65"
-        points = min(size - 1, 72 * side / n / (2.6 if n <= 16 else 1.7))
-        ax.text(
-            column, row, text, ha="center", va="center", size=points, color=colour, in_layout=False
-        )
+        text, colour = pct(rate / 100, int(n <= 16 and rate < 100))[:-1], "w" if rate > 40 else "k"
+        ax.text(column, row, text, ha="center", va="center", size=points, color=colour)
     for row in np.flatnonzero(np.isnan(rates[:, 0])).tolist():
         ax.text((n - 1) / 2, row, "no test images", ha="center", va="center", size=size - 1)
-    ax.set(xlabel="predicted class", ylabel="true class")
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
+    ax.set(xlabel="predicted class", ylabel="true class", frame_on=False)
     return ax
 
 
 def accuracy_chart(
-    runs: Sequence[Result],
-    names: Sequence[str] = (),
-    ax: Axes | None = None,
-    in_range: bool = False,
+    runs: Sequence[Evaluation], names: Sequence[str] = (), ax: Any = None, in_range: bool = False
 ) -> Axes:
     """Each run's test accuracy with its 95% interval, and optionally (hollow) at k of 0.1 to 10."""
-    ax = new_axes(ax, PAGE_INCHES, 0.85 + 0.19 * len(runs))
+    ax = _rows(names or [run.title for run in runs], ax)
     for row, run in enumerate(runs):
-        colour, marker = FAMILIES[_family(run)]
+        colour, marker = FAMILIES.get(run.recipe.family, (GREEN, "^"))
         ax.plot(run.interval, [row, row], color=colour, lw=1.2)
         if in_range and (k := run.k_in_range):
             ax.plot(run.test_curve[k], row, marker, mfc="white", mec=colour, ms=5)
         ax.plot(run.accuracy, row, marker, color=colour, ms=5.5)
-        place = ax.get_yaxis_transform()
-        ax.text(1.01, row, f"{run.accuracy:.1%}", va="center", size=9.5, transform=place)
-    name_ticks(ax.yaxis, names or [run.title for run in runs], 0.19 * len(runs), longest=40)
-    ax.set(
-        xlabel="test accuracy",
-        ylim=(len(runs) - 0.4, -0.6),
-        xlim=(None, min(ax.get_xlim()[1], 1.002)),
-    )
-    percent(ax.xaxis)
+        _beside(ax, row, pct(run.accuracy))
+    return _percent(ax.xaxis, xlabel="test accuracy", xlim=(None, min(ax.get_xlim()[1], 1.002)))
+
+
+def timing_chart(runs: Sequence[Evaluation], fig: Any = None) -> Any:
+    """Each run's time to train and to test."""
+    ax = _rows([run.title for run in runs], fig and fig.add_subplot())
+    train, test = 1000 * np.transpose([(run.train_seconds, run.test_seconds) for run in runs])
+    ax.barh(range(len(runs)), train, color=BLUE, label="training")
+    ax.barh(range(len(runs)), test, left=train, color=ORANGE, label="testing")
+    ax.set_xlabel("milliseconds")
+    return ax.legend(frameon=False, fontsize=9).figure
+
+
+def _rows(names: Sequence[str], ax: Axes | None) -> Axes:
+    height, left = 0.19 * len(names), 0.3 + _inches(names, 40)
+    ax = new_axes(ax, (PAGE_INCHES - left - 0.6, height), (left, 0.5, 0.6, 0.1))
+    name_ticks(ax.yaxis, names, height, longest=40)
+    ax.set_ylim(len(names) - 0.4, -0.6)
     return ax
 
 
-def timing_chart(runs: Sequence[Result], fig: Figure | None = None) -> Figure:
-    """Training (filled) and testing (hollow) times, against the number of features and values."""
-    fig = new_figure(fig, PAGE_INCHES, 2.9)
-    by_features, by_values = map(tidy, fig.subplots(1, 2))
-    for family, (colour, marker) in FAMILIES.items():
-        if not (members := [run for run in runs if _family(run) == family]):
-            continue
-        table = pd.DataFrame([run.row() for run in members])
-        for column, fill, name in ("train_seconds", colour, family), ("test_seconds", "none", None):
-            style: dict[str, Any] = {
-                "marker": marker,
-                "ls": "",
-                "color": colour,
-                "mfc": fill,
-                "ms": 5,
-            }
-            by_features.plot(table.n_features, 1e3 * table[column], label=name, **style)
-            by_values.plot(table.n_values, 1e6 * table[column] / table.n_features, **style)
-    by_features.set(
-        xlabel="number of features", ylabel="milliseconds", xlim=(0, None), ylim=(0, None)
-    )
-    by_values.set(
-        xlabel="values of a feature, V", ylabel="microseconds per feature", ylim=(0, None)
-    )
-    by_values.set_xscale("log", base=2)
-    by_values.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    by_values.xaxis.set_major_locator(LogLocator(16))
-    by_values.xaxis.set_minor_formatter(NullFormatter())
-    fig.legend(frameon=False, fontsize=9, loc="outside upper center", ncols=4)
-    return fig
+def _beside(ax: Axes, y: float, text: str) -> Any:
+    return ax.text(1.01, y, text, va="center", size=9.5, transform=ax.get_yaxis_transform())
 
 
-def size_bias_chart(bias: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """How often each class is predicted, against its training size (see trends.size_bias)."""
-    ax = new_axes(ax, PAGE_INCHES, 2.5)
-    ax.axhline(1, color="0.6", lw=1)
-    ax.plot(bias["size"], bias["as given"], "o", color=RED, label="sizes as given")
-    ax.plot(bias["size"], bias["equalised"], "s", mfc="none", color=PURPLE, label="sizes equalised")
-    ax.set(xlabel="training images of the class, as given", ylabel="predicted ÷ present")
-    return side_legend(ax)
+def _percent(axis: Any, **settings: Any) -> Axes:
+    """Read an axis's fractions as percentages, with faint grid lines."""
+    axis.set_major_formatter(lambda value, _: f"{round(100 * value, 3):g}%")
+    axis.grid(color="0.9")
+    axis.axes.set(**settings)
+    return axis.axes
 
 
-def _family(run: Result) -> str:
-    if run.features in ("pixels", "ternary"):
-        return "single pixels"
-    return first if (first := run.title.split(" ")[0]) in FAMILIES else "other"
+def _inches(names: Sequence[str], longest: int = 24) -> float:
+    return 0.08 * max(base.text_width(label(name, longest)) for name in names)
 
 
-def _longest_inches(names: Sequence[str]) -> float:
-    return 0.075 * max(text_width(label(name)) for name in names)
-
-
-def _room_for(names: Sequence[str], inches: float) -> float:
-    """The extra height that names need when they must be turned upright to fit."""
-    width = _longest_inches(names)
-    return width if 1.15 * width > inches / len(names) else 0
+def _below(names: Sequence[str], inches: float) -> float:
+    """The margin under an axis, where names may have to be turned upright to fit."""
+    return 0.5 + (width := _inches(names)) * (1.1 * width > inches / len(names))

@@ -1,87 +1,85 @@
 """Many small captioned images in one Axes, which draws far faster than an Axes for each."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
-from matplotlib.patches import Rectangle
 
-from .base import PAGE_INCHES, Panel, Picture, text_width, verbatim
+from .base import PAGE_INCHES, new_axes, text_width, verbatim
 
-LINE_INCHES, LETTER_INCHES, BAR_INCHES = 0.15, 0.072, 0.6
-
-
-def ink_scale() -> ScalarMappable:
-    return ScalarMappable(Normalize(0, 2), "gray_r")
+LINE_INCHES, LETTER_INCHES = 0.15, 0.07
+SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 
-@dataclass
-class Tile:
-    """An image under its caption. `outline` is an image whose ink is traced on top."""
-
+class Tile(NamedTuple):
     image: np.ndarray
     caption: str = ""
-    scale: ScalarMappable = field(default_factory=ink_scale)
+    scale: Any = ScalarMappable(Normalize(0, 2), "gray_r")
     colour: str = "black"
-    outline: np.ndarray | None = None
+    outline: Any = None  # an image whose ink is traced on top
+    sizes: Any = None  # the side, up to 1, of the square that each pixel is drawn as
+    boxes: Sequence[Any] = ()  # the rows and columns of a solid box, and of a dashed one
 
 
-def cell_inches(tiles: Sequence[Tile | None], least: float) -> float:
-    return max(least, *(LETTER_INCHES * text_width(tile.caption) for tile in tiles if tile))
+def cell_inches(tiles: Sequence[Tile], least: float) -> float:
+    return max(least, *(LETTER_INCHES * text_width(tile.caption) for tile in tiles))
 
 
 def draw_tiles(
-    tiles: Sequence[Tile | None],
-    columns: int,
-    inches: float,
-    ax: Axes | None = None,
-    bars: Sequence[tuple[ScalarMappable, str]] = (),
+    tiles: Sequence[Tile], columns: int, inches: float, ax: Any, bars: Any = (), axes: bool = False
 ) -> Axes:
-    """Rows of tiles in cells about `inches` wide, above labelled colour bars. None leaves a gap."""
-    shown = [tile for tile in tiles if tile]
-    height, width = shown[0].image.shape
-    cell = min(cell_inches(shown, inches), PAGE_INCHES / columns)
-    font = 8.5 * min(1, cell / cell_inches(shown, 0.1))
-    pixel = 0.92 * min(cell, inches) / max(width, height / 1.25)
-    header = LINE_INCHES * max(len(tile.caption.splitlines()) for tile in shown) + 0.08
-    pitch = header + pixel * height
-    right, bottom = cell * columns, pitch * math.ceil(len(tiles) / columns) + 0.04
-    total = bottom + BAR_INCHES * bool(bars)
-    ax = ax or Picture((right, total)).add_axes((0, 0, 1, 1), axes_class=Panel)
+    """Rows of tiles about `inches` wide, above colour bars, given as (scale, title)."""
+    size, margin, rows = np.array(tiles[0].image.T.shape), 0.5 * axes, -(-len(tiles) // columns)
+    cell = min(cell_inches(tiles, inches), (PAGE_INCHES - margin) / columns)
+    pixel = 0.92 * min(cell, inches) / max(size[0], size[1] / 1.25)
+    header = LINE_INCHES * max(len(tile.caption.splitlines()) for tile in tiles) + 0.08
+    lefts = (np.arange(columns) + 0.5) * cell - pixel * size[0] / 2
+    tops = np.arange(rows) * (header + pixel * size[1]) + header
+    width, height, below = cell * columns, tops[-1] + pixel * size[1] + 0.02, 0.55 * bool(bars)
+    ax = new_axes(ax, (width, height), (margin, margin + below, 0, 0))
+    ax.set(xlim=(0, width), ylim=(height, 0), aspect="equal", frame_on=False)
     for i, tile in enumerate(tiles):
-        if tile:
-            middle, top = (i % columns + 0.5) * cell, i // columns * pitch + header
-            style = verbatim([tile.caption])
-            style.update(size=font, color=tile.colour)
-            ax.text(middle, top - 0.025, tile.caption, ha="center", va="bottom", **style)
-            _draw_image(ax, tile, middle - pixel * width / 2, top, pixel)
+        corner = np.array([lefts[i % columns], tops[i // columns]])
+        style = verbatim([tile.caption]) | {"size": 8.5 * min(1, cell / cell_inches(tiles, 0.1))}
+        middle = corner[0] + pixel * size[0] / 2
+        ax.text(middle, corner[1] - 0.05, tile.caption, ha="center", c=tile.colour, **style)
+        _draw_image(ax, tile, corner, pixel)
+    sides = zip([ax.xaxis, ax.yaxis], ["column", "row"], [lefts, tops], size, strict=True)
+    for axis, name, starts, length in sides:
+        marks = np.arange(0, length, next(n for n in (1, 2, 5, 10, 20, 50, 200) if length <= 4 * n))
+        places = np.add.outer(starts, pixel * (marks + 0.5)).ravel()
+        axis.set_ticks(places, np.tile(marks, len(starts)), size=8) if axes else None
+        axis.set(visible=axes, label_text=name)
     for i, (scale, title) in enumerate(bars):
-        place = ((i + 0.1) * right / len(bars), bottom + 0.08, 0.8 * right / len(bars), 0.09)
-        below = ax.inset_axes(place, transform=ax.transData)
-        ax.figure.colorbar(scale, below, orientation="horizontal").set_label(title, size=8.5)
-        below.tick_params(labelsize=8)
-    ax.set(xlim=(0, right), ylim=(total, 0), aspect="equal")
-    ax.set_axis_off()
+        box = (i + 0.1) * width / len(bars), height + margin + 0.04, 0.8 * width / len(bars), 0.09
+        bar = ax.figure.colorbar(
+            scale, ax.inset_axes(box, transform=ax.transData), location="bottom"
+        )
+        bar.set_label(title, size=8.5)
+        bar.ax.tick_params(labelsize=8)
     return ax
 
 
-def _draw_image(ax: Axes, tile: Tile, left: float, top: float, pixel: float) -> None:
-    height, width = tile.image.shape
-    extent = (left, left + pixel * width, top + pixel * height, top)
-    ax.imshow(
-        tile.scale.to_rgba(tile.image, bytes=True),
-        extent=extent,
-        interpolation="nearest",
-        origin="upper",
-    )
-    ax.add_patch(
-        Rectangle((left, top), pixel * width, pixel * height, fill=False, ec="0.7", lw=0.5)
-    )
+def _draw_image(ax: Axes, tile: Tile, corner: np.ndarray, pixel: float) -> None:
+    x, y = corner[:, None, None] + pixel * (np.indices(tile.image.shape)[::-1] + 0.5)
+    (left, top), _, (right, bottom), _ = frame = corner + pixel * SQUARE * tile.image.T.shape
+    ax.fill(*frame.T, fill=False, ec="0.55", lw=0.5, zorder=3)
+    if tile.sizes is None:
+        colours = tile.scale.to_rgba(tile.image, bytes=True)
+        ax.imshow(colours, extent=(left, right, bottom, top), interpolation="none", origin="upper")
+    else:
+        centres, sides = np.stack([x, y], -1).reshape(-1, 1, 2), tile.sizes.reshape(-1, 1, 1)
+        squares = PolyCollection(centres + pixel * sides * (SQUARE - 0.5), snap=False, lw=0)
+        squares.set(array=tile.image.ravel(), cmap=tile.scale.cmap, norm=tile.scale.norm)
+        ax.add_collection(squares, False)
+    for box, style in zip(tile.boxes, ["-", "--"], strict=False):
+        if box:
+            start, stop = np.array([(side.start, side.stop) for side in box[::-1]]).T
+            ax.fill(*(corner + pixel * (start + (stop - start) * SQUARE)).T, fill=False, ls=style)
     ink = tile.outline
     if ink is not None and min(ink.shape) > 1 and ink.min() < 0.5 < ink.max():
-        x, y = left + pixel * (np.arange(width) + 0.5), top + pixel * (np.arange(height) + 0.5)
-        ax.contour(x, y, ink, [0.5], colors="0.15", linewidths=0.6 if width < 40 else 0.25)
+        ax.contour(x, y, ink, [0.5], colors="0.15", linewidths=0.6 if len(ink.T) < 40 else 0.25)

@@ -1,137 +1,151 @@
-"""The jobs of the command line: the report, the lessons, and a notebook of the user's."""
+"""The report: a notebook for each data set and feature set, and one that gathers their runs."""
 
 import json
-import os
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from tqdm import tqdm
 
-from ..analysis.evaluation import retime
-from ..analysis.results import Result
-from ..analysis.study import Study, record
+from ..analysis.results import Evaluation
+from ..analysis.study import Study, plan_studies, try_out
 from ..bayes.search import make_folds
 from ..data import cache
+from ..data.builtin import GET_COURSE_DATA
 from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError
 from ..plots.fonts import FONT_ADVICE, name_of, unprintable
-from ..recipes import make_classifier
+from ..recipes import Recipe, parse_k, parse_recipe
 from ..text import slug, to_csv
-from . import FORMATS
+from . import NOTEBOOKS
 from .export import export, read_notebook
 from .kernels import Kernels
-from .notebooks import NOTEBOOKS
 from .publish import publishing
+from .reuse import key_of, reuse
 
 
-def build_report(
-    studies: Sequence[Study],
-    k: float | str,
-    out: Path,
-    title: str = "",
-    author: str = "",
-    formats: Sequence[str] = FORMATS,
-    jobs: int | None = None,
-) -> None:
-    """Run a notebook for each feature set, fill in the studies' results, and write the report."""
-    if "pdf" in formats and (missing := unprintable(title + author)):
-        raise InputError(f"No font has {name_of(missing[0])} of the title or author. {FONT_ADVICE}")
-    for study in studies if k == "cv" else []:
-        make_folds(study.data.train.labels, seed=0)
-    runs = [(study.data, name) for study in studies for name in study.features]
-    runs.sort(key=lambda run: make_classifier(run[1]).only_counts)  # the long ones first
-    planned = [f"report.{ending}" for ending in [*formats, "ipynb"]] + ["results.csv"]
-    planned += [f"{_stem(*run)}.{ending}" for run in runs for ending in ("ipynb", "html")]
-    sources = {study.data.name: _source(study.data) for study in studies}
-    with (
-        publishing(out, "report", planned) as stage,
-        Kernels(jobs or min(os.cpu_count() or 1, 8)) as kernels,
-        tqdm(total=len(runs) + 1, desc="Notebooks", unit="", leave=False) as progress,
-    ):
-        results = {}
-        for result in kernels.each(
-            [partial(_run, kernels, stage, sources[d.name], d, f, k) for d, f in runs]
-        ):
-            results[result.dataset, result.features] = result
-            progress.update()
-        progress.set_description("Report")
-        records = []
-        for study in studies:
-            study.results = [results[study.data.name, name] for name in study.features]
-            for result in study.results:
-                retime(result, study.data)
-                records.append(record(result, study.data, k))
-        (stage / "runs/results.json").write_text(json.dumps(records))
-        rows = [result.row() for study in studies for result in study.results]
-        (stage / "results.csv").write_bytes(to_csv(pd.DataFrame(rows)))
-        defaults = all(study.features == study.defaults for study in studies)
-        parameters = {
-            "title": title,
-            "author": author,
-            "datasets": list(sources.values()),
-            "features": [] if defaults else studies[0].features,
-            "k": k,
-            "results": "runs/results.json",
+class Job(NamedTuple):
+    name: str
+    data: Dataset
+    source: str  # the name by which a notebook loads the data
+    recipe: Recipe
+    key: str
+
+
+def report(args: Namespace, kernels: Kernels) -> None:
+    args.k = parse_k(args.k)
+    studies = plan_studies(args.dataset, args.features, **args.reading)
+    jobs = list({j.key: j for study in studies for j in _jobs(study, args)}.values())
+    _check(jobs, args)
+    planned = [f"report.{ending}" for ending in [*args.format, "ipynb"]] + ["results.csv"]
+    planned += [f"runs/{j.name}/{j.name}.{ending}" for j in jobs for ending in ("ipynb", "html")]
+    with publishing(args.out, "report", planned) as stage, kernels:  # they stop before it ends
+        old = [
+            j.name
+            for j in jobs
+            if not args.fresh and reuse(f"runs/{j.name}", j.key, args.out, stage)
+        ]
+        print(f"Reused {len(old)} of {len(jobs)} runs", *old, sep="\n  ", flush=True)
+        to_do = sorted(
+            (j for j in jobs if j.name not in old), key=lambda j: j.recipe.family != "recipe"
+        )
+        done = kernels.each([partial(_run, job, args.k, kernels, stage) for job in to_do])
+        list(tqdm(done, "Notebooks", len(to_do), leave=False, unit=""))
+        runs = [json.loads((stage / "runs" / j.name / "result.json").read_bytes()) for j in jobs]
+        (stage / "runs/results.json").write_text(json.dumps({"k": args.k, "runs": runs}))
+        table = pd.DataFrame(map(_row, map(Evaluation.restored, runs, (job.data for job in jobs))))
+        (stage / "results.csv").write_bytes(to_csv(table))
+        # Text that is not given stays as the user's notebook has it.
+        values = {
+            name: text for name in ("title", "author", "credit") if (text := vars(args)[name])
         }
-        kernels.run_alone(NOTEBOOKS / "report.ipynb", stage / "report.ipynb", **parameters)
-        export(stage / "report.ipynb", stage / "report", formats, stage / "figures")
+        values["datasets"] = list(dict.fromkeys(job.source for job in jobs))
+        values["features"] = list(dict.fromkeys(job.recipe.name for job in jobs if args.features))
+        _write(args, kernels, stage, "figures", **values, k=args.k, results="runs/results.json")
+    shown = table[["dataset", "features", "k", "accuracy", "train_seconds", "test_seconds"]]
+    styles = {"k": "{:g}".format, "accuracy": "{:.1%}".format}
+    print(f"\n{shown.to_string(index=False, formatters=styles, float_format='{:.3f}'.format)}\n")
 
 
-def build_lessons(out: Path, formats: Sequence[str] = FORMATS) -> None:
-    planned = [f"lessons.{ending}" for ending in [*formats, "ipynb"]]
-    with publishing(out, "lessons", planned) as stage, Kernels() as kernels:
-        kernels.run_alone(NOTEBOOKS / "lessons.ipynb", stage / "lessons.ipynb")
-        export(stage / "lessons.ipynb", stage / "lessons", formats, stage / "figures/lessons")
+def lessons(args: Namespace, kernels: Kernels) -> None:
+    source = args.dataset and _source(load_dataset(args.dataset, **args.reading))
+    print("Running the lessons …", flush=True)
+    with publishing(
+        args.out, "lessons", [f"lessons.{e}" for e in [*args.format, "ipynb"]]
+    ) as stage:
+        _write(args, kernels, stage, "figures/lessons", dataset=source, author=args.author)
 
 
-def export_notebook(
-    path: Path, out: Path, formats: Sequence[str] = FORMATS, execute: bool = False
-) -> None:
-    """Export a notebook as it was saved or, with `execute`, as it runs now. It is not changed."""
-    read_notebook(path)
-    planned, home = [f"{path.stem}.{ending}" for ending in formats], path.absolute().parent
-    with publishing(out, f"export {' '.join(planned)}", planned) as stage:
-        executed = path
-        if execute:
-            with Kernels() as kernels:
-                kernels.run_alone(path.absolute(), executed := stage / path.name, cwd=home)
-        export(executed, stage / path.stem, formats, home=home)
-        (stage / path.name).unlink(missing_ok=True)
+def _write(args: Namespace, kernels: Kernels, stage: Path, figures: str, **values: Any) -> None:
+    mine, target = vars(args).get("notebook"), stage / f"{args.command}.ipynb"
+    source, home = (
+        (mine.absolute(), mine.absolute().parent) if mine else (NOTEBOOKS / target.name, stage)
+    )
+    kernels.run_alone(source, target, cwd=home, reuse=not mine, **values)
+    export(target, target.with_suffix(""), args.format, stage / figures, home, args.code)
 
 
-def _run(
-    kernels: Kernels, stage: Path, source: str, data: Dataset, features: str, k: float | str
-) -> Result:
-    stem = stage / _stem(data, features)
-    notebook, saved = Path(f"{stem}.ipynb"), stem.with_name("result.json")
-    parameters: dict[str, Any] = {
-        "dataset": source,
-        "features": features,
-        "k": k,
-        "save_to": saved.name,
-    }
-    kernels.run(NOTEBOOKS / "feature_set.ipynb", notebook, **parameters)
-    export(notebook, stem, ["html"], stem.with_name("figures"))
-    result = Result.from_dict(json.loads(saved.read_text()))
-    saved.unlink()
-    return result
+def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
+    data, notebook = study.data, (NOTEBOOKS / "feature_set.ipynb").read_bytes()
+    notes = [*data.notes, *[GET_COURSE_DATA] * (data.name == "sample" and bool(data.kind))]
+    notes += [f"Left out, as it does not fit this data: {name}" for name in study.left_out]
+    print(data, *notes, sep="\n  ", flush=True)
+    if args.k == "cv":
+        make_folds(data.train.labels, seed=0)
+    source, fontless = _source(data), unprintable("".join([data.name, *data.class_names]))
+    shared = key_of(_identity(data), source, fontless, args.k, args.seed, notebook)
+    for recipe in map(parse_recipe, study.features):
+        # The codes notice what a source cannot show, such as a file that the feature set reads.
+        key = key_of(shared, recipe.name, recipe.sources, try_out(recipe, data).tobytes())
+        yield Job(f"{slug(data.name)}-{slug(recipe.name)}", data, source, recipe, key)
 
 
-def _stem(data: Dataset, features: str) -> str:
-    name = f"{slug(data.name)}-{features}"
-    return f"runs/{name}/{name}"
+def _check(jobs: list[Job], args: Namespace) -> None:
+    if "pdf" in args.format and (missing := unprintable(args.title + args.author)):
+        raise InputError(f"No font has {name_of(missing[0])} of the title or author. {FONT_ADVICE}")
+    if len({job.name for job in jobs}) < len(jobs):
+        raise InputError("Two feature sets have names too alike for their folders. Rename one.")
+    if (mine := args.notebook) and mine.resolve() == (args.out / "report.ipynb").resolve():
+        raise InputError(f"{mine} is where the new report goes. Copy it to another name first.")
+    if mine and not any(
+        "parameters" in c.metadata.get("tags", []) for c in read_notebook(mine).cells
+    ):
+        raise InputError(f'{mine} has no cell tagged "parameters". Start from report.ipynb.')
+
+
+def _run(job: Job, k: float | str, kernels: Kernels, stage: Path) -> None:
+    folder, ours = stage / "runs" / job.name, not job.recipe.sources
+    values = {"dataset": job.source, "features": job.recipe.name, "k": k}
+    values |= {"save_to": "result.json", "predictions_to": "predictions.csv"}
+    kernels.run(NOTEBOOKS / "feature_set.ipynb", folder / f"{job.name}.ipynb", None, ours, **values)
+    export(folder / f"{job.name}.ipynb", folder / job.name, ["html"], folder / "figures")
+    (folder / "key.txt").write_text(job.key)
 
 
 def _source(data: Dataset) -> str:
     """What a notebook should load: a built-in name if that gives this very data set."""
-    if data.kind:
-        with suppress(InputError):
-            named = load_dataset(data.name)
-            if (named.digest(), named.names) == (data.digest(), data.names):
-                return data.name
+    with suppress(InputError):
+        if data.kind and _identity(load_dataset(data.name)) == _identity(data):
+            return data.name
     return cache.store(data)
+
+
+def _identity(data: Dataset) -> tuple[object, ...]:
+    return data.digest(), data.name, data.names, data.notes
+
+
+def _row(run: Evaluation) -> dict[str, Any]:
+    def own(*names: str) -> dict[str, Any]:
+        return {name: getattr(run, name) for name in names}
+
+    row = {"dataset": run.data.name} | own("features", "k", "accuracy")
+    row["accuracy_low"], row["accuracy_high"] = run.interval
+    row |= own("cv_accuracy", "k_in_range")
+    row["accuracy_in_range"] = run.test_curve.get(run.k_in_range or 0)
+    row["correct"], row["n_test"] = int(run.correct.sum()), len(run.truth)
+    return row | own("n_features", "n_values", "train_seconds", "test_seconds")

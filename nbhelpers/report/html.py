@@ -17,9 +17,9 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
 from ..text import slug
+from . import PACKAGE
 from .pandoc import set_formulas
 
-PACKAGE = Path(__file__).parents[1]
 TEMPLATES = Path(__file__).with_name("templates")
 JINJA = Environment(loader=FileSystemLoader(TEMPLATES), trim_blocks=True)
 LISTED = ("bayes/model.py", "features/sets.py")

@@ -1,6 +1,5 @@
-"""What the notebooks call: ways to show things, and sentences computed from the results."""
+"""What the notebooks call to show things. Importing it adds the %%say magic."""
 
-from ..text import escape
-from .display import check_parameters, heading, needs, say, show
+from .display import check_parameters, heading, show
 
-__all__ = ["check_parameters", "escape", "heading", "needs", "say", "show"]
+__all__ = ["check_parameters", "heading", "show"]

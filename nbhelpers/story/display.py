@@ -1,49 +1,34 @@
-"""Prose, figures and tables for a notebook, marked so that the exports can number them."""
+"""Headings, figures and tables for a notebook, marked so that the exports can number them."""
 
 import re
-import textwrap
 from typing import Any
 
 import pandas as pd
 from IPython import get_ipython
-from IPython.display import HTML, Markdown, display
+from IPython.display import HTML, display
 
 from ..errors import InputError
 from ..plots.base import Picture
 from ..text import escape, html_table, slug
+from .say import flush
 
 
-def say(*paragraphs: str) -> None:
-    """Show Markdown. Pass users' text through escape()."""
-    text = "\n\n".join(textwrap.dedent(paragraph).strip() for paragraph in paragraphs if paragraph)
-    if text:
-        display(Markdown(text))
+def heading(title: str, byline: str = "", listings: dict[str, str] | None = None) -> None:
+    """The title. `listings` are source files by name, for an export with the code as appendix."""
+    text = f"# {escape(title)}" + f'\n\n<p class="byline">{escape(byline)}</p>' * bool(byline)
+    display({"text/markdown": text}, metadata={"listings": listings or {}}, raw=True)
 
 
-def heading(title: str, byline: str = "") -> None:
-    say(f"# {escape(title)}", f'<p class="byline">{escape(byline)}</p>' if byline else "")
-
-
-def show(thing: Any, caption: str, name: str = "figure") -> None:
-    """Show a data frame, figure or Axes with a caption of plain text. `name` names its PNG file."""
+def show(thing: Any, caption: str, name: str = "figure", bold: Any = ()) -> None:
+    """A figure, saved as `name`, or a data frame with `bold` rows. The caption is plain text."""
+    flush()
     if isinstance(thing, pd.DataFrame):
-        display(HTML(html_table(thing, escape(caption))))
+        display(HTML(html_table(thing, escape(caption), bold)))
         return
     png, size = Picture._repr_png_(thing.figure)
-    display(
-        {"image/png": png, "text/plain": caption},
-        metadata={"image/png": size | {"alt": caption}},
-        raw=True,
-    )
+    metadata = {"image/png": size | {"alt": caption}}
+    display({"image/png": png, "text/plain": caption}, metadata=metadata, raw=True)
     display(HTML(f'<p class="caption" data-name="{slug(name)}"><i>{escape(caption)}</i></p>'))
-
-
-def needs(condition: object) -> bool:
-    """Whether the current section applies. If not, exports drop its cell tagged "optional"."""
-    if not condition:
-        notice = "*This section does not apply, so the exports leave out its opening cell.*"
-        display(Markdown(notice), metadata={"leave_out": True})
-    return bool(condition)
 
 
 def check_parameters(*known: str) -> None:

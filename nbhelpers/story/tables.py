@@ -1,73 +1,62 @@
 """Results as data frames of formatted text, for the notebooks."""
 
-import platform
 from collections.abc import Sequence
 from importlib.metadata import version
+from platform import python_version
 
 import pandas as pd
 
-from ..analysis.results import Result, mcnemar
-from ..recipes import LADDERS
-from ..text import decimal
-from .many_runs import p_value
-
-PACKAGES = [
-    "nbhelpers",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "pandas",
-    "matplotlib",
-    "papermill",
-    "nbconvert",
-]
+from ..analysis.evaluation import compare
+from ..analysis.results import Evaluation, Predictions
+from ..text import decimal, pct
+from .words import fixed, p
 
 
-def accuracies(runs: Sequence[Result]) -> pd.DataFrame:
+def accuracies(runs: Sequence[Evaluation]) -> pd.DataFrame:
     rows = []
     for run in runs:
         row: dict[str, object] = {"features": run.title, "k": decimal(run.k)}
-        if run.cv_curve:
-            row["cross-validation"] = f"{run.cv_curve[run.k]:.1%}"
-        row |= _test_score(run)
-        if k := run.k_in_range:
-            row |= {"k in 0.1–10": decimal(k), "test at that k": f"{run.test_curve[k]:.1%}"}
+        if run.cv_accuracy is not None:  # with so many digits that only ties look alike
+            row["cross-validation"] = pct(
+                run.cv_accuracy, max(2, len(str(len(run.data.train))) - 2)
+            )
+        row |= {"test": pct(run.accuracy), "95% interval": "–".join(map(pct, run.interval))}
         if len(run.class_names) == 2:
-            row |= {name: str(number) for name, number in run.outcomes().items()}
+            row |= run.outcomes()
+        elif k := run.k_in_range:
+            row |= {"k in 0.1–10": decimal(k), "test at that k": pct(run.test_curve[k])}
         rows.append(row)
-    fullest = max(rows, key=len)
-    return pd.DataFrame(rows, columns=list(fullest))
+    return pd.DataFrame(rows)
 
 
-def times(runs: Sequence[Result]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "features": run.title,
-            "number": f"{run.n_features:,}",
-            "values V": f"{run.n_values:,}",
-            "training (ms)": f"{1000 * run.train_seconds:,.1f}",
-            "testing (ms)": f"{1000 * run.test_seconds:,.1f}",
+def confusion(run: Evaluation) -> pd.DataFrame:
+    """Each class's test images and rate and, if there is room, its row of the confusion matrix."""
+    sizes, rates = run.confusion_counts().sum(axis=1), run.rates().map(pct, na_action="ignore")
+    parts = [pd.DataFrame({"true class": run.class_names, "images": sizes, "rate": rates})]
+    parts += [run.confusion().map(fixed, na_action="ignore")] if len(rates) <= 16 else []
+    return pd.concat(parts, axis=1)
+
+
+def ladder(run: Evaluation) -> pd.DataFrame:
+    """A row for each rung. One that was kept is compared with the kept rung before it."""
+    rows, before = [], None
+    for rung in run.ladder:
+        row = {
+            "rung": rung["features"] + " (not kept)" * (not rung["kept"]),
+            "k": decimal(rung["k"]),
         }
-        for run in runs
-    )
-
-
-def ladder(recipe: Result) -> pd.DataFrame:
-    runs, rows = [*recipe.ladder, recipe], []
-    for rung, run, before in zip(LADDERS[recipe.features], runs, [None, *runs], strict=False):
-        rows.append({"step": rung.idea, "k": decimal(run.k)} | _test_score(run))
-        if before:
-            mended, broken, p = mcnemar(before, run)
-            rows[-1] |= {"mended": str(mended), "broken": str(broken), "p": p_value(p).lstrip("= ")}
+        row |= {"validation": pct(rung["validation"], 2)} if "validation" in rung else {}
+        if rung["kept"]:
+            row["test"] = pct((after := Predictions(run.data, rung["predicted"])).accuracy)
+            if before:
+                change = compare(before, after)
+                row |= {"mended": str(change.mended), "broken": str(change.broken)}
+                row["p"] = p(change.p).lstrip("= ")
+            before = after
+        rows.append(row)
     return pd.DataFrame(rows)
 
 
 def versions() -> str:
-    return ", ".join(
-        [f"Python {platform.python_version()}", *(f"{p} {version(p)}" for p in PACKAGES)]
-    )
-
-
-def _test_score(run: Result) -> dict[str, str]:
-    low, high = run.interval
-    return {"test": f"{run.accuracy:.1%}", "95% interval": f"{100 * low:.1f}–{high:.1%}"}
+    packages = "nbhelpers", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "papermill"
+    return ", ".join([f"Python {python_version()}", *(f"{p} {version(p)}" for p in packages)])

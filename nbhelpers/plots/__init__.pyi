@@ -1,0 +1,27 @@
+from .charts import (
+    accuracy_chart,
+    class_rates,
+    confusion_heatmap,
+    lines,
+    smoothing_curve,
+    timing_chart,
+)
+from .images import chosen_images, examples, image_grid, prototypes
+from .maps import evidence_maps, explanation, learned_maps, odds_maps
+
+__all__ = [
+    "accuracy_chart",
+    "chosen_images",
+    "class_rates",
+    "confusion_heatmap",
+    "evidence_maps",
+    "examples",
+    "explanation",
+    "image_grid",
+    "learned_maps",
+    "lines",
+    "odds_maps",
+    "prototypes",
+    "smoothing_curve",
+    "timing_chart",
+]

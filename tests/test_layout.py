@@ -1,0 +1,26 @@
+"""A layer imports only those before it."""
+
+import ast
+from pathlib import Path
+
+import nbhelpers
+
+PACKAGE = Path(nbhelpers.__file__).parent
+LAYERS = [
+    "errors text",
+    "data",
+    "bayes features recipes",
+    "analysis",
+    "plots story",
+    "report explorer cli __main__ __init__",
+]
+RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
+
+
+def test_layers_import_only_those_before_them():
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                imported = (node.module or "__init__").split(".")[0]
+                assert RANK[imported] <= RANK[parts[0]], f"{'/'.join(parts)} imports {imported}"
