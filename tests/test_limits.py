@@ -85,7 +85,7 @@ def many_classes(folder):
     ("make", "message"),
     [
         (idx_claiming(10, 60_000, 60_000), "limit is 1 to 512 a side"),
-        (idx_claiming(2**31, 2, 2), "limit is 2,000,000"),
+        (idx_claiming(2**31, 2, 2), "limit of 2,000,000 images"),
         (idx_claiming(10**6, 100, 100), "(1 GiB)"),
         (idx_claiming(60, 9, 8), "promises 4,320 bytes, but it has more"),
         (huge_zip, "(1 GiB)"),
@@ -97,7 +97,7 @@ def many_classes(folder):
         (packed("wide.csv.gz", b"0," * 2**22, 30), "limit is 1 to 512 a side"),
         (packed("large.csv.gz", (b"0," * 2**16 + b"1\n") * 128, 65), "(1 GiB)"),
         (packed("bits.txt.gz", (b"01" * 300 + b"\n") * 600 + b"1\n", 500), "1 to 512 a side"),
-        (many_labels, "limit of 2,000,000 labels"),
+        (many_labels, "limit of 2,000,000 lines"),
     ],
 )
 def test_refused_under_a_memory_cap(tmp_path, make, message):

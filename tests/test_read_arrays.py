@@ -68,6 +68,7 @@ def test_a_truncated_idx_file_is_named(tmp_path, zipped, keep):
         ({"y_test": GREY["y_test"][1:]}, "24 images, but .*y_test.* has 23 labels"),
         ({"x_test": GREY["y_test"], "y_test": GREY["x_test"]}, "swapped"),
         ({"x_test": GREY["x_test"][:, 1:]}, "differ in size"),
+        ({"x_test": np.stack([GREY["x_test"]] * 4, axis=3)}, "expected grey or RGB"),
         ({"x_test": GREY["x_test"] / 255}, "from 0 to 255, but .* to 1"),
         ({"x_test": GREY["x_test"] * np.nan}, "found nan"),
         ({"x_test": GREY["x_test"] - 255.0}, "x_test.* from -255 to 0"),

@@ -94,8 +94,8 @@ def test_zips_endings_and_system_files(tmp_path, prefix):
         (["y_train"], lambda t: t[:8], "trainingimages.*more images than labels"),
         (["x_train"], lambda t: t[: len(t) // 2], "trainingimages.*more labels than images"),
         (["x_test"], lambda t: t[:29] + t[30:], "line 2 has 27 characters, and the others 28"),
-        (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2 holds nothing"),
-        (["y_test"], lambda t: "seven\n" + t, "line 1 holds 'seven'"),
+        (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2, column 1 holds nothing"),
+        (["y_test"], lambda t: "seven\n" + t, "line 1, column 1 holds 'seven'"),
         (["y_test"], lambda t: "", "testlabels: the file is empty"),
         (["y_test"], lambda t: "9" + t, "test class 9. has no training images"),
         (["x_test"], lambda t: "", "testimages: the file is empty"),
@@ -111,13 +111,20 @@ def test_swapped_files_and_different_sizes(tmp_path):
     swapped = DIGITS | {"x_test": DIGITS["y_test"], "y_test": DIGITS["x_test"]}
     with pytest.raises(InputError, match=r"testlabels.*swapped"):
         load_dataset(write_course(tmp_path, swapped))
-    with pytest.raises(InputError, match=r"differ in size.*28×28.*70×60"):
+    with pytest.raises(InputError, match=r"differ in size.*test.*70×60.*training.*28×28"):
         load_dataset(write_course(tmp_path, DIGITS | {"x_test": FACES["x_test"]}))
 
 
-def test_ragged_files_of_another_size_need_a_shape(tmp_path):
+@pytest.mark.parametrize("keys", [COURSE_FILES, ["x_train"], ["x_test"]])
+def test_ragged_files_of_another_size_need_a_shape(tmp_path, keys):
     with pytest.raises(InputError, match="--shape"):
-        load_dataset(write_course(tmp_path, make_arrays(), stripped))
+        load_dataset(write_course(tmp_path, make_arrays(), stripped, keys))
+
+
+def test_a_link_that_leads_back_up_is_not_followed(tmp_path, monkeypatch):
+    (write_course(tmp_path / "own", DIGITS) / "loop").symlink_to(tmp_path)
+    monkeypatch.chdir(tmp_path / "own")
+    assert_holds(load_dataset(".."), DIGITS)
 
 
 def test_missing_ambiguous_truncated_and_unknown(tmp_path, toy_folder):

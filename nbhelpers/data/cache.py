@@ -12,7 +12,6 @@ import platformdirs
 
 from ..errors import InputError
 from .dataset import Dataset, Split
-from .files import READ_ERRORS
 from .grey import Reading
 
 PREFIX = "cache:"
@@ -46,11 +45,9 @@ def fetch(key: str) -> Dataset:
     try:
         with (cache_folder() / f"{key}.npz").open("rb") as file:
             description, *arrays = np.load(file).values()
-    except READ_ERRORS:
-        raise InputError(
-            f"The data set {PREFIX}{key} is not in this computer's cache. Name its files instead, "
-            "or run `nbhelpers report` on them again."
-        ) from None
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+        advice = "Name its files instead, or run `nbhelpers report` on them again."
+        raise InputError(f"{PREFIX}{key} is not in this computer's cache. {advice}") from None
     fields = json.loads(description.item())
     fields |= {"names": tuple(fields["names"]), "notes": tuple(fields["notes"])}
     fields["reading"] = Reading(*fields.get("reading", ()))

@@ -13,7 +13,6 @@ from .grey import Reading, Shape
 MAX_SIDE = 512
 MAX_IMAGES = 2_000_000
 MAX_CLASSES = 1_000
-MAX_BYTES = 2**30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,16 +51,14 @@ class Dataset:
     reading: Reading = Reading()  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        classes, where = self.classes, self.name
+        n, where = len(self.classes), self.name
         if not len(self.train) or not len(self.test):
             raise InputError(f"{where}: too few different images for a training and a test set.")
-        check_classes(where, len(classes))
-        if untrained := set(self.test.labels.tolist()) - set(classes.tolist()):
+        check_classes(where, n)
+        if untrained := set(self.test.labels.tolist()) - set(self.classes.tolist()):
             raise InputError(f"{where}: test class {min(untrained)!r} has no training images.")
-        if self.names and not len(set(self.names)) == len(self.names) == len(classes):
-            raise InputError(
-                f"{where}: {len(classes)} classes need as many different names; got {self.names}."
-            )
+        if self.names and not len(set(self.names)) == len(self.names) == n:
+            raise InputError(f"{where}: {n} classes need as many different names: {self.names}.")
         if not self.train.images.any() or self.train.images.all():
             state = "ink" if self.train.images.any() else "blank"
             raise InputError(f"{where}: every training pixel reads as {state}. Try --thresholds.")
@@ -84,12 +81,10 @@ class Dataset:
 
     def class_sizes(self) -> pd.DataFrame:
         """The number of training and test images in each class."""
-        classes = self.classes
-        sizes = {
-            title: np.bincount(classes.searchsorted(split.labels), minlength=len(classes))
-            for title, split in [("training", self.train), ("test", self.test)]
-        }
-        return pd.DataFrame(sizes, pd.Index(self.class_names, name="class"))
+        labels = {"training": self.train.labels, "test": self.test.labels}
+        sizes = pd.DataFrame({title: pd.Series(y).value_counts() for title, y in labels.items()})
+        sizes = sizes.reindex(self.classes).fillna(0).astype(int)
+        return sizes.set_axis(pd.Index(self.class_names, name="class"))
 
     def shared_images(self) -> int:
         """The number of test images that are identical to a training image."""
@@ -97,7 +92,12 @@ class Dataset:
         return sum(image.tobytes() in trained for image in self.test.images)
 
     def digest(self) -> str:
-        return digest(self.train, self.test)
+        """A fingerprint of the images and labels."""
+        state = hashlib.sha256()
+        for split in self.train, self.test:
+            state.update(repr((split.images.shape, split.labels.tolist())).encode())
+            state.update(np.ascontiguousarray(split.images).data)
+        return state.hexdigest()[:16]
 
     def __repr__(self) -> str:
         return (
@@ -110,29 +110,25 @@ class Dataset:
         return f"<p>{escape(repr(self))}</p>{html_table(sizes)}"
 
 
-def digest(*splits: Split) -> str:
-    """A fingerprint of the images and labels."""
-    state = hashlib.sha256()
-    for split in splits:
-        state.update(repr((split.images.shape, split.labels.tolist())).encode())
-        state.update(np.ascontiguousarray(split.images).data)
-    return state.hexdigest()[:16]
-
-
 def check_size(where: object, n_images: int, shape: tuple[int, ...], hint: str = "") -> None:
     """Refuse sizes past the limits. Readers call this before they read the pixels."""
     rows, columns = shape
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
         limit = f"the limit is 1 to {MAX_SIDE} a side"
         raise InputError(f"{where}: images of {rows}×{columns} pixels; {limit}.{hint}")
-    if n_images > MAX_IMAGES:
-        raise InputError(f"{where}: {n_images:,} images; the limit is {MAX_IMAGES:,}.")
-    check_bytes(where, n_images * rows * columns)
+    check_limit(where, n_images, MAX_IMAGES, "images")
+    check_limit(where, n_images * rows * columns)
 
 
-def check_bytes(where: object, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{where}: {size:,} bytes or more; the limit is {MAX_BYTES:,} (1 GiB).")
+def check_limit(where: object, count: int, limit: int = 2**30, unit: str = "bytes (1 GiB)") -> None:
+    if count > limit:
+        raise InputError(f"{where}: exceeds the limit of {limit:,} {unit}.")
+
+
+def check_same_size(where: object, size: tuple, first: object, usual: tuple, tip: str = "") -> None:
+    if size != usual:
+        sizes = "{}: {}×{} pixels, but {}: {}×{}".format(where, *size, first, *usual)
+        raise InputError(f"The images differ in size. {sizes}.{tip}")
 
 
 def check_classes(where: object, count: int) -> None:

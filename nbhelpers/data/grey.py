@@ -1,7 +1,6 @@
 """The one path from grey values to levels: find the ground, measure the ink, stretch, cut."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,24 +19,6 @@ class Reading(NamedTuple):
     plain: bool = True  # the ground is black, or white if the ink is dark
     gain: float = 1
     pictures: bool = False  # each comes from a file of its own, and may have a look of its own
-
-    def learn(self, sample: Sequence[np.ndarray], shape: Shape, given: bool = False) -> "Reading":
-        """Find the ground, polarity and gain. Thresholds that were `given` allow no stretch."""
-        images = [self._scaled(image[None]) for image in sample]
-        rims = [image[:, rim(image.shape[1:])] for image in images]
-        black, white = np.mean([[(x < 0.5).mean(), (x > 254.5).mean()] for x in rims], axis=0)
-        blank = np.array([(x < self.thresholds[0]).mean() for x in rims])
-        # Garments and tightly cropped glyphs cover much of the rim, so a third of it is enough.
-        share = blank.mean() if given or blank.mean() >= 0.9 else black
-        on_black = bool(share >= max(0.3, 0.6 * white) and (given or (blank < 0.1).mean() < 0.1))
-        on_black |= min(shape) < 4  # all border, so there is no telling
-        on_white = not on_black and bool(white >= 0.5 and all((x > 127).any() for x in rims))
-        dark = on_white or (not on_black and sum(_lean(x - _ground(x))[0] for x in images) < 0)
-        found = self._replace(dark=bool(dark), plain=on_black or on_white)
-        probe = found._replace(gain=2)  # any gain but 1 keeps the fractions of faint ink
-        peaks = [peak for image in sample if (peak := probe.ink(image[None], shape).max() / 2) > 0]
-        faint = peaks and not given and np.median(peaks) < (128 if on_black else 192)
-        return found._replace(gain=255 / float(np.median(peaks))) if faint else found
 
     def ink(self, images: np.ndarray, shape: Shape | None = None) -> np.ndarray:
         """(n, rows, columns) of ink, 0 for the ground and 255 for full ink, fitted into `shape`."""
@@ -89,6 +70,45 @@ class Reading(NamedTuple):
             ground[ground.max(axis=(1, 2)) < 8] = 0  # far below any threshold
         # A shadow dims the ink as it dims the paper, so ink is a share of the room that is left.
         return ((grey - ground) * 255 / (255 - ground).clip(32)).clip(0, 255)
+
+
+def learn(sample: list, shape: Shape, thresholds: Thresholds | None, start: Reading) -> Reading:
+    """Add the scale, ground, polarity and gain. Thresholds that were given allow no stretch."""
+    given = thresholds is not None
+    in_bytes = start.pictures and all(image.dtype == np.uint8 for image in sample)
+    span = (0, 255) if in_bytes else span_of(*start.values, given)
+    start = start._replace(span=span, thresholds=thresholds or COURSE_THRESHOLDS)
+    images = [start._scaled(image[None]) for image in sample]
+    rims = [image[:, rim(image.shape[1:])] for image in images]
+    black, white = np.mean([[(x < 0.5).mean(), (x > 254.5).mean()] for x in rims], axis=0)
+    blank = np.array([(x < start.thresholds[0]).mean() for x in rims])
+    # Garments and tightly cropped glyphs cover much of the rim, so a third of it is enough.
+    share = blank.mean() if given or blank.mean() >= 0.9 else black
+    on_black = bool(share >= max(0.3, 0.6 * white) and (given or (blank < 0.1).mean() < 0.1))
+    on_black |= min(shape) < 4  # all border, so there is no telling
+    on_white = not on_black and bool(white >= 0.5 and all((x > 127).any() for x in rims))
+    dark = on_white or (not on_black and sum(_lean(x - _ground(x))[0] for x in images) < 0)
+    found = start._replace(dark=bool(dark), plain=on_black or on_white)
+    probe = found._replace(gain=2)  # any gain but 1 keeps the fractions of faint ink
+    peaks = [peak for image in sample if (peak := probe.ink(image[None], shape).max() / 2) > 0]
+    faint = peaks and not given and np.median(peaks) < (128 if on_black else 192)
+    return found._replace(gain=255 / float(np.median(peaks))) if faint else found
+
+
+def learn_from_array(grey: np.ndarray, thresholds: Thresholds | None) -> Reading:
+    values = float(grey.min()), float(grey.max())
+    if are_levels(grey):
+        return Reading(values, (0, 2))
+    return learn(some(grey), grey.shape[1:], thresholds, Reading(values))
+
+
+def are_levels(grey: np.ndarray) -> bool:
+    return bool(grey.max() == 2 and np.isin(grey, (0, 1, 2)).all())
+
+
+def some(images: Any) -> list:
+    """Enough training images to tell how all are read."""
+    return [images[i] for i in np.random.RandomState(0).permutation(len(images))[:200]]
 
 
 def span_of(low: float, high: float, given: bool = False) -> tuple[float, float]:

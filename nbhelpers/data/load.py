@@ -14,23 +14,19 @@ import numpy as np
 from ..errors import InputError
 from ..text import listing
 from . import builtin, cache
-from .arrays import read_array
-from .convert import Options, from_arrays, from_pictures
+from .arrays import ARRAY_NAME, Options, from_arrays, read_array
 from .course import read_course
-from .dataset import Dataset, check_bytes
-from .files import File, list_files
+from .dataset import Dataset, check_limit
+from .files import File, list_files, names, pair_up, role
 from .grey import Shape, Thresholds
-from .pictures import is_picture
-from .roles import pair_up, role
+from .pictures import from_pictures, is_picture
 from .tables import read_table
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | tuple[Any, Any] | Dataset
 
 COURSE_NAME = r"((train|training|test)[-_]?(images|labels)|\w*data(train|test)(labels)?)(\.txt)*"
-ARRAY_NAME = r".*([-.]idx\d-\w+(\.gz)?|\.npy)"
 STANDARD_ARRAY_NAME = r".*[-.]idx\d-\w+(\.gz)?|[xy]_(train|test)\.npy"
 TABLE_NAME = r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|data?|tra|tes|train|test)(\.gz)?"
-HINT = " Give digits, faces, sample or a path."
 FORMATS = "the course's text files, IDX files, NumPy arrays, tables or class folders of pictures"
 
 
@@ -49,32 +45,28 @@ def load_dataset(
     class_names: a name for each label, in the labels' sorted order, with 9 before 10.
     seed: for the split of data that comes without a test set.
     """
-    found = _load(source, Options(shape, thresholds, class_names, seed))
+    found = _load(source, Options(shape, thresholds, seed))
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} data sets. Name one: {listing(found)}.")
-    return found.popitem()[1]
+    return _named(found.popitem()[1], class_names)
 
 
-def load_datasets(source: Source, **options: Any) -> list[Dataset]:
+def load_datasets(source: Source, class_names: Any = None, **options: Any) -> list[Dataset]:
     """Like load_dataset, but a folder or an archive may hold several data sets."""
-    return list(_load(source, Options(**options)).values())
+    return [_named(data, class_names) for data in _load(source, Options(**options)).values()]
 
 
 def _load(source: Any, options: Options) -> dict[str, Dataset]:
     """The data sets, by the paths that pick them."""
     if isinstance(source, Dataset):
-        found = {"": source}
-    elif not isinstance(source, str | os.PathLike):
-        found = {"": _from_memory(source, options)}
-    elif source in ("sample", *builtin.FOLDERS):
-        found = {"": _by_name(str(source), options)}
-    elif isinstance(source, str) and source.startswith(cache.PREFIX):
-        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
-    elif source == "":
-        raise InputError(f"The data set's name is empty.{HINT}")
-    else:
-        found = _from_path(Path(source).expanduser(), options)
-    return {path: _named(data, options.class_names) for path, data in found.items()}
+        return {"": source}
+    if not isinstance(source, str | os.PathLike):
+        return {"": _from_memory(source, options)}
+    if source in ("sample", *builtin.FOLDERS):
+        return {"": _by_name(str(source), options)}
+    if isinstance(source, str) and source.startswith(cache.PREFIX):
+        return {"": cache.fetch(source.removeprefix(cache.PREFIX))}
+    return _from_path(source, options)
 
 
 def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
@@ -88,28 +80,24 @@ def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
 
 
 def _by_name(name: str, options: Options) -> Dataset:
-    data = None
     if name == "sample":
         data = builtin.load_sample(options.thresholds, options.seed)
     elif path := builtin.course_source(name):
-        data = _as_course(_from_path(path, options).popitem()[1], name)
-    for shape in [options.shape, (28, 28)] if Path(name).exists() else []:
-        own: dict[str, Dataset] = {}
-        with suppress(InputError):  # a folder of that name need not be a data set
-            own = _from_path(Path(name), replace(options, shape=shape))
-        if any(not data or other.digest() != data.digest() for other in own.values()):
-            raise InputError(
-                f"{name!r} is both the built-in {name} and your own data in ./{name}. Give "
-                f"./{name} for yours; for the built-in set, rename yours or work in another folder."
-            )
-    if not data:
+        data = builtin.as_course(_from_path(path, options).popitem()[1], name)
+    else:
         missing = builtin.data_folder() / builtin.FOLDERS[name]
-        raise InputError(f"The {name} are not in {missing}. {builtin.GET_COURSE_DATA}")
+        hint = f" For your own data, give ./{name}." * Path(name).exists()
+        raise InputError(f"The {name} are not in {missing}. {builtin.GET_COURSE_DATA}{hint}")
+    own: list[Dataset] = []
+    for shape in {options.shape, (28, 28)}:  # pictures of several sizes are read only with a shape
+        with suppress(InputError):  # most often there is no such folder, or no data set in it
+            own += _from_path(name, replace(options, shape=shape)).values()
+    if any(other.digest() != data.digest() for other in own):
+        raise InputError(
+            f"{name!r} is both the built-in {name} and your own data in ./{name}. Give "
+            f"./{name} for yours; for the built-in set, rename yours or work in another folder."
+        )
     return data
-
-
-def _as_course(data: Dataset, name: str | None) -> Dataset:
-    return replace(data, name=name, **builtin.DESCRIPTIONS[name]) if name else data
 
 
 def _from_memory(source: Any, options: Options) -> Dataset:
@@ -123,9 +111,10 @@ def _from_memory(source: Any, options: Options) -> Dataset:
     return from_arrays("arrays", [(*p, *(x.opener() for x in p)) for p in pairs], notes, options)
 
 
-def _from_path(path: Path, options: Options) -> dict[str, Dataset]:
-    with list_files(path, HINT) as files:
-        name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+def _from_path(path: Any, options: Options) -> dict[str, Dataset]:
+    with list_files(path, " Give digits, faces, sample or a path.") as files:
+        full = Path(path).expanduser()
+        name = full.resolve().name if full.is_dir() else Path(full.name.removesuffix(".gz")).stem
         homes = [file.parts[:-1] for file in files if is_picture(file)]
         chosen = _matching(files, COURSE_NAME) or _matching(files, STANDARD_ARRAY_NAME)
         # Other tables and arrays only describe the pictures, unless those are a few previews.
@@ -134,8 +123,7 @@ def _from_path(path: Path, options: Options) -> dict[str, Dataset]:
         if not chosen and homes:
             return {"": from_pictures(name, files, options)}
         if not chosen:
-            holds = ", ".join(file.parts[-1] for file in files[:4]) or "no files"
-            raise InputError(f"{path}: unknown format (it holds {holds}). Give {FORMATS}.")
+            raise InputError(f"{path}: unknown format (it holds {names(files)}). Give {FORMATS}.")
         sets: dict[tuple[str, ...], list[File]] = {}
         for file in chosen:
             sets.setdefault(file.parts[:-1], []).append(file)
@@ -145,19 +133,18 @@ def _from_path(path: Path, options: Options) -> dict[str, Dataset]:
         for folder, own in sets.items() if whole and len(sets) > 1 else [((), chosen)]:
             data = _from_files("-".join(folder) or name, path, own, options)
             found[data.digest()] = str(own[0].source.joinpath(*folder)), data  # copies count once
-    return {at: _as_course(data, builtin.DIGESTS.get(key)) for key, (at, data) in found.items()}
+    return {at: builtin.as_course(x, builtin.DIGESTS.get(key)) for key, (at, x) in found.items()}
 
 
 def _from_files(name: str, path: Path, files: list[File], options: Options) -> Dataset:
     pairs, notes = pair_up(path, files, tables=not _matching(files, f"{COURSE_NAME}|{ARRAY_NAME}"))
-    check_bytes(path, sum(file.size for pair in pairs for file in pair))
+    check_limit(path, sum(file.size for pair in pairs for file in pair))
     if _matching(files, ARRAY_NAME):
         return from_arrays(name, [(*p, *map(read_array, p)) for p in pairs], notes, options)
     if _matching(files, COURSE_NAME):
         if len(pairs) < 2:
             raise InputError(f"{path}: found no test images or test labels.")
-        train, test = read_course(pairs, options.shape)
-        return Dataset(name, train, test)
+        return read_course(name, pairs, options.shape)
     label_at: list[int] = []
     tables = [(file, file, *read_table(file, options.shape, label_at)) for [file] in pairs]
     if tables[0][-1] is None:

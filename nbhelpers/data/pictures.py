@@ -1,5 +1,6 @@
 """A folder of pictures for each class, under train/ and test/ or else split by seed."""
 
+import re
 import warnings
 from collections import Counter
 from itertools import takewhile
@@ -8,23 +9,41 @@ from pathlib import PurePath
 import numpy as np
 
 from ..errors import InputError
-from .dataset import MAX_SIDE, check_bytes, check_classes, check_size
-from .files import File
-from .grey import Shape, border
-from .roles import role
+from .arrays import Options, assemble, check_ink
+from .dataset import Dataset, Split, check_classes, check_limit, check_same_size, check_size
+from .files import File, role
+from .grey import Reading, Shape, border, learn, some
 
-ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".jpe", ".bmp", ".gif", ".tif", ".tiff", ".webp")
-NETPBM = (".pbm", ".pgm", ".ppm", ".pnm")
 DOCUMENTS = (".txt", ".md", ".csv", ".json", ".xml", ".html", ".py", ".ipynb", ".yaml", ".npy")
 FORMATS = ["PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"]
-MAX_RESIZED_PIXELS = 50_000_000
+FIT = " --shape ROWSxCOLUMNS fits all pictures into one size."
 
 
 def is_picture(file: File) -> bool:
-    return file.name.endswith(ENDINGS + NETPBM)
+    return bool(re.search(r"\.(png|jpe?g|jpe|jfif|bmp|gif|tiff?|webp|p[bgpn]m)$", file.name))
 
 
-def arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
+def from_pictures(name: str, files: list[File], options: Options) -> Dataset:
+    groups, notes = _arrange(files)
+    chosen, count, splits = some(groups[0]), sum(map(len, groups)), []
+    sample = [read_picture(file, count, options.shape, small=True) for file in chosen]
+    shape = options.shape or sample[0].shape
+    values = min(x.min().item() for x in sample), max(x.max().item() for x in sample)
+    reading = learn(sample, shape, options.thresholds, Reading(values, pictures=True))
+    for group in groups:
+        levels, spread = np.empty((len(group), *shape), np.uint8), np.empty((len(group), 3))
+        for i, file in enumerate(group):
+            grey = read_picture(file, count, options.shape)
+            check_same_size(file, options.shape or grey.shape, chosen[0], shape, FIT)
+            levels[i] = reading.levels(grey[None], shape)
+            spread[i] = grey.min(), grey.mean(), grey.max()
+        check_ink(file.source.joinpath(*file.parts[:-2]), levels, *spread.T)
+        labels = np.array([file.parts[-2] for file in group])
+        splits.append(Split(levels, labels, np.array(["/".join(file.parts) for file in group])))
+    return assemble(name, splits, reading, notes, options.seed)
+
+
+def _arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
     """The training pictures and any test pictures, and notes on what is left unread."""
     pictures = list(filter(is_picture, files))
     levels = zip(*(file.parts[:-2] for file in pictures), strict=False)
@@ -40,12 +59,10 @@ def arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
     classless = not divided and "training" in split.values() and all(split.values())
     for file in used:
         if classless or len(file.parts) != depth + divided + 2:
-            raise InputError(
-                f"{file}: out of place. Pictures need a folder for each class: CLASS/, or "
-                "train/CLASS/ and test/CLASS/."
-            )
+            layout = "a folder for each class: CLASS/, or train/CLASS/ and test/CLASS/"
+            raise InputError(f"{file}: out of place. Pictures need {layout}.")
     check_classes(files[0].source, len(classes := {file.parts[-2] for file in used}))
-    check_bytes(files[0].source, sum(file.size for file in used))
+    check_limit(files[0].source, sum(file.size for file in used))
     homes = {file.parts[:-2] for file in used}
     unread: Counter[str] = Counter()
     for file in (file for file in files if file not in used):
@@ -62,18 +79,12 @@ def arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
 
 def read_picture(file: File, count: int, shape: Shape | None, small: bool = False) -> np.ndarray:
     """Grey values: uint8, or float32 for deeper pictures. `small` shrinks a large one."""
-    from PIL import Image, ImageOps, UnidentifiedImageError
+    from PIL import Image, ImageOps
 
     with file.open() as stream, warnings.catch_warnings(action="ignore"):
-        try:
-            opened = Image.open(stream, formats=FORMATS)
-        except UnidentifiedImageError:
-            raise ValueError("no picture format matches it") from None
-        except Image.DecompressionBombError as error:
-            raise InputError(f"{file}: {error}") from None
-        check_size(file, count, shape or opened.size[::-1], " --shape ROWSxCOLUMNS shrinks them.")
-        if opened.width * opened.height > MAX_RESIZED_PIXELS:
-            raise InputError(f"{file}: more pixels than the limit of {MAX_RESIZED_PIXELS:,}.")
+        opened = Image.open(stream, formats=FORMATS)
+        check_size(file, count, shape or opened.size[::-1], FIT)
+        check_limit(file, opened.width * opened.height, 50_000_000, "pixels")
         picture = ImageOps.exif_transpose(opened)
         if picture.mode[0] in "IF":  # convert("L") would clip these, not scale them
             picture = Image.fromarray(np.asarray_chkfinite(picture, np.float32))
@@ -87,5 +98,5 @@ def read_picture(file: File, count: int, shape: Shape | None, small: bool = Fals
         else:
             picture = picture.convert("L")
         if small:
-            picture.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.BOX)
+            picture.thumbnail((512, 512), Image.Resampling.BOX)
         return np.asarray(picture)

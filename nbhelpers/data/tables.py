@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from itertools import dropwhile, groupby, zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,17 @@ from .files import File
 from .grey import Shape
 
 LABEL_NAME = r"labels?|class(es)?|targets?|y|digits?|category|character|letter"
-BITS = "[01]{4,}"
+BITS = re.compile("[01]{4,}")
 INDEX_NAME = r"(image_?)?id|index|unnamed: 0|"
 
 
 def read_table(file: File, shape: Shape | None, label_at: list[int]) -> tuple[np.ndarray, Any]:
     """The images, and their labels or None. `label_at` remembers the label's end for the test."""
-    with file.text(MAX_IMAGES + 50, f"{MAX_IMAGES:,} lines") as stream:
+    with file.text(MAX_IMAGES) as stream:
         head = stream.read(16 * MAX_SIDE**2).split("\n", 50)[:50]
         stream.seek(0)
-        if sum(bool(re.fullmatch(BITS, line.strip())) for line in head) > 3:
+        if len(bits := list(filter(BITS.fullmatch, map(str.strip, head)))) > 3:
+            check_size(file, 1, (len(bits[0]),) * 2)
             return _bitmaps(file, stream)
         table, header = _parse(file, stream, head)
     columns = [i for i in table if not re.fullmatch(INDEX_NAME, header.get(i, "pixel"))]
@@ -105,22 +107,14 @@ def _label_end(file: File, table: pd.DataFrame) -> int:
     return 0 if first else -1
 
 
-def _bitmaps(file: File, stream: Any) -> tuple[np.ndarray, list[str]]:
+def _bitmaps(file: File, stream: Any) -> tuple[np.ndarray, list[list[str]]]:
     """Lines of 0 and 1, and after each image a line with its label. UCI's begin with a preamble."""
-    labels: list[str] = []
-    bits, rows, size = bytearray(), [], (0, 0)
-    for number, line in enumerate(map(str.strip, stream), 1):
-        if re.fullmatch(BITS, line):
-            rows.append(line)
-        elif line and (rows or labels):
-            size = size if labels else (len(rows), len(rows[0]))
-            if [len(row) for row in rows] != [size[1]] * size[0] or len(line) >= size[1]:
-                wanted = "{} lines of {} bits and then a label".format(*size)
-                raise InputError(f"{file}: expected {wanted}, at or just above line {number:,}.")
-            check_size(file, len(labels) + 1, size)
-            bits += "".join(rows).encode()
-            labels.append(line)
-            rows.clear()
-    if rows:
-        raise InputError(f"{file}: the last image has no label. Is the file cut short?")
-    return np.frombuffer(bits, np.uint8).reshape(-1, *size) == ord("1"), labels
+    lines = dropwhile(lambda line: not BITS.fullmatch(line), filter(None, map(str.strip, stream)))
+    runs = [list(run) for _, run in groupby(lines, lambda line: not BITS.fullmatch(line))]
+    images, labels = runs[::2], runs[1::2]
+    rows, columns = len(images[0]), len(images[0][0])
+    for number, (image, label) in enumerate(zip_longest(images, labels, fillvalue=()), 1):
+        if list(map(len, image)) != [columns] * rows or len(label) != 1 or len(label[0]) >= columns:
+            wanted = f"{rows} lines of {columns} bits and then a label"
+            raise InputError(f"{file}: image {number:,} is not {wanted}.")
+    return np.array(images, bytes).view("S1").reshape(-1, rows, columns) == b"1", labels

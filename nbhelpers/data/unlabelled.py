@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .arrays import as_images, read_array
-from .convert import are_levels, check_like_training, learn_from_array
+from .arrays import ARRAY_NAME, as_images, check_like_training, read_array
 from .course import Sheet
-from .dataset import MAX_IMAGES, Dataset, check_size
+from .dataset import Dataset, check_size
 from .files import File, list_files
-from .grey import to_levels
-from .load import ARRAY_NAME
+from .grey import are_levels, learn_from_array, to_levels
 from .pictures import DOCUMENTS, is_picture, read_picture
 from .tables import read_table
 
@@ -37,33 +35,23 @@ def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
     if paths and all(isinstance(path, str | os.PathLike) for path in paths):
         found = [each for path in paths for each in _in_path(path, like)]
     else:
-        found = [_rows("array", _from_array(source, "array", like))]
-    names = [name for some, _ in found for name in some]
-    return names, np.concatenate([levels for _, levels in found])
+        found = _rows("array", _from_array(source, "array", like))
+    return [name for name, _ in found], np.array([image for _, image in found])
 
 
-def _in_path(given: Any, like: Dataset) -> Iterator[tuple[list[str], np.ndarray]]:
-    if given == "":
-        raise InputError("The images' path is empty.")
-    with list_files(path := Path(given).expanduser()) as files:
+def _in_path(path: Any, like: Dataset) -> Iterator[tuple[str, np.ndarray]]:
+    with list_files(path) as files:
         if any(map(is_picture, files)):
             files = [file for file in files if not file.name.endswith(DOCUMENTS)]
         if not files:
             raise InputError(f"{path}: holds no images.")
         check_size(path, len(files), like.shape)
         for file in files:
-            name = os.fspath(given) if str(file) == str(path) else str(file)
-            if not is_picture(file):
-                yield _rows(name, _from_file(file, like))
-                continue
-            grey = read_picture(file, 1, like.shape)[None]
-            if like.kind == "digits":
-                levels = _digits(grey, like)
+            name = os.fspath(path) if str(file) == str(Path(path).expanduser()) else str(file)
+            if is_picture(file):
+                yield name, _from_picture(file, like)
             else:
-                levels = like.reading._replace(pictures=True).levels(grey, like.shape)
-            if levels.min() == levels.max():
-                raise InputError(f"{name}: {BLANK}")
-            yield [name], levels
+                yield from _rows(name, _from_file(file, like))
 
 
 def _from_file(file: File, like: Dataset) -> np.ndarray:
@@ -75,11 +63,17 @@ def _from_file(file: File, like: Dataset) -> np.ndarray:
         raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
     if re.search(rb"\d", start):
         return _from_array(read_table(file, like.shape, [])[0], file, like)
-    sheet = Sheet(file, MAX_IMAGES)
-    sheet.count = -(-sheet.fewest // like.shape[0])
-    if sheet.width and sheet.width < like.shape[1]:
+    if 0 < (sheet := Sheet(file)).width < like.shape[1]:
         raise InputError(f"{file}: its lines have {sheet.width} characters, not {like.shape[1]}.")
-    return sheet.cut(like.shape)
+    return sheet.cut(like.shape).images
+
+
+def _from_picture(file: File, like: Dataset) -> np.ndarray:
+    grey, reading = read_picture(file, 1, like.shape)[None], like.reading._replace(pictures=True)
+    [levels] = _digits(grey, like) if like.kind == "digits" else reading.levels(grey, like.shape)
+    if levels.min() == levels.max():
+        raise InputError(f"{file}: {BLANK}")
+    return levels
 
 
 def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
@@ -88,13 +82,11 @@ def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
     grey = as_images([array] if alone else array, where, None if digits else like.shape)
     if are_levels(grey) and grey.shape[1:] == like.shape:
         return grey.astype(np.uint8)
-    if digits:
-        levels = _digits(grey, like)
-        if len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
-            raise InputError(f"{where}:{blank[0] + 1}: {BLANK}")
-        return levels
-    levels = like.reading.levels(grey)
-    check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
+    levels = _digits(grey, like) if digits else like.reading.levels(grey)
+    if not digits:
+        check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
+    elif len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
+        raise InputError(f"{where}:{blank[0] + 1}: {BLANK}")
     return levels
 
 
@@ -111,5 +103,5 @@ def _digits(grey: np.ndarray, like: Dataset) -> np.ndarray:
     return levels
 
 
-def _rows(name: str, levels: np.ndarray) -> tuple[list[str], np.ndarray]:
-    return [f"{name}:{row}" for row in range(1, len(levels) + 1)], levels
+def _rows(name: str, levels: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    return [(f"{name}:{row}", image) for row, image in enumerate(levels, 1)]
