@@ -6,6 +6,7 @@ Features are handled in bands, so that temporary arrays stay in the processor's 
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from .bands import DenseBand, SparseBand
 BAND = 128
 FEW_VALUES = 4  # up to here, comparing whole rows with each value beats touching each cell
 DENSE_CELLS = 2**23  # a larger table stores only the cells that were seen
-WEIGHT_CELLS = 2**23  # the most weights that scoring holds at once
+ROWS, WEIGHTS = 2048, 2**21  # about the most of each that scoring holds at once
 
 
 class CountTable:
@@ -75,31 +76,29 @@ class CountTable:
         terms = term(counts[:, None], self.class_count.repeat(sizes)[:, None])
         width = len(sizes) * terms.shape[1]
 
-        def weights(band: int, keys: np.ndarray) -> np.ndarray:
-            return terms.take(self._at(band, keys) + starts, axis=0).reshape(len(keys), width)
+        def weights(first: int, keys: np.ndarray) -> np.ndarray:
+            counts = self._at(first // BAND, keys + first % BAND * self.slots)
+            return terms.take(counts + starts, axis=0).reshape(len(keys), width)
 
-        total, most_rows = np.zeros((len(codes), width)), max(WEIGHT_CELLS // (BAND * width), 32)
-        for rows in blocks(len(codes), 2048 if most_rows >= self.V else most_rows):
-            for band, columns in enumerate(self.columns):
-                total[rows] += self._sum_band(band, codes[rows, columns], weights)
+        total, at_once = np.zeros((len(codes), width)), min(len(codes), ROWS, self.slots) * width
+        for rows in blocks(len(codes), ROWS):
+            for columns in blocks(
+                self.n_features, min(BAND, 2 ** (WEIGHTS // at_once).bit_length())
+            ):
+                total[rows] += self._sum_part(codes[rows, columns], partial(weights, columns.start))
         return np.moveaxis(total.reshape(len(codes), len(sizes), -1), 2, 0)
 
-    def _sum_band(self, band: int, codes: np.ndarray, weights: Callable[..., Any]) -> np.ndarray:
-        """Most codes are 0 (blank), so score a blank row once and add what the others change."""
+    def _sum_part(self, codes: np.ndarray, weights: Callable[..., np.ndarray]) -> Any:
+        """Blanks (0) are common, and take a dense product. The other codes take a sparse one."""
         codes = np.ascontiguousarray(codes)
-        n_rows, n_features = codes.shape
-        zeros = np.arange(n_features) * self.slots
-        blank = weights(band, zeros)
+        (n_rows, n_features), zeros = codes.shape, np.arange(codes.shape[1]) * self.slots
         if (top := int(codes.max())) < min(FEW_VALUES, self.slots):
-            steps = [(codes == v) @ (weights(band, zeros + v) - blank) for v in range(1, top + 1)]
-            return sum(steps, blank.sum(axis=0))
+            return sum((codes == value) @ weights(zeros + value) for value in range(top + 1))
         inked = np.flatnonzero(codes != 0)
         keys, columns = _distinct(self._keys(codes).take(inked), n_features * self.slots)
-        change = weights(band, keys)
-        change -= blank.take(keys // self.slots, axis=0)
         row_starts = inked.searchsorted(np.arange(n_rows + 1) * n_features).astype(np.int32)
         uses = sparse.csr_array((np.ones(len(inked)), columns, row_starts), (n_rows, len(keys)))
-        return blank.sum(axis=0) + uses @ change
+        return (codes == 0) @ weights(zeros) + uses @ weights(keys)
 
     def _add_by_summing(self, codes: np.ndarray, index: np.ndarray) -> None:
         grid = np.zeros((len(self.classes), self.slots, self.n_features), np.uint32)

@@ -28,7 +28,7 @@
 // Captions arrive numbered, as in the HTML.
 #set figure(numbering: none, gap: 0.8em)
 #show figure: set block(above: 1.2em, below: 1.3em)
-#show figure.caption: it => block(width: 100%, align(left, text(9.5pt, it.body)))
+#show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(9.5pt, it.body)))
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure.where(kind: table): set block(breakable: true)
 
@@ -69,15 +69,15 @@
   })
 }
 
-// A figure or table that would leave a gap at the foot of a page floats to the top of the next, as
-// does one that would overtake a float. <misfit> names the first such, to be added to floats.txt.
-// It names one at a time, since each float moves all that follows.
+// A figure or table that would leave a gap at the foot of a page floats to the top of the next.
+// <misfit> names the first such, to be added to floats.txt: one at a time, since each float moves
+// all that follows.
 #context {
   let pages = query(<figure-top>).map(mark => (str(mark.value), mark.location().page())).to-dict()
   for mark in query(<text-end>) {
     let (end, page) = (mark.location().position(), pages.at(str(mark.value)))
     let gap = (page - end.page) * height - (end.y - margin.top)
-    if gap > 0.12 * height or page < pages.at(str(mark.value - 1), default: 0) {
+    if gap > 0.12 * height {
       [#metadata(mark.value)<misfit>]
       break
     }
@@ -90,7 +90,7 @@
 })
 #let in-text(it, number, headings) = context {
   if it.at("kind", default: image) == table and measure(it, width: width).height > height / 2 {
-    place.flush() + headings + it  // a long table runs on over the page's end
+    headings + it  // a long table runs on over the page's end
   } else {
     place[#metadata(number)<text-end>] + headings + whole(it, number)
   }
@@ -99,6 +99,8 @@
   let (number, headings) = (0, none)  // headings stick to what follows, so they wait for it
   for it in body.at("children", default: (body,)) {
     if it.func() == figure { number += 1 }
+    // At most one figure waits, and none leaves its section, so that each stays near its text.
+    if it.func() == figure or (it.func() == heading and it.depth <= 2) { place.flush() }
     if it.func() == figure and number in floats {
       headings += place(top, float: true, clearance: 1.5em, whole(it, number))
     } else if it.func() == heading or (headings != none and it in ([ ], parbreak())) {
