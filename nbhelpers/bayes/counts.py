@@ -89,16 +89,20 @@ class CountTable:
         return np.moveaxis(total.reshape(len(codes), len(sizes), -1), 2, 0)
 
     def _sum_part(self, codes: np.ndarray, weights: Callable[..., np.ndarray]) -> Any:
-        """Blanks (0) are common, and take a dense product. The other codes take a sparse one."""
+        """Most codes are 0 (blank), so score a blank row once and add what the others change."""
         codes = np.ascontiguousarray(codes)
         (n_rows, n_features), zeros = codes.shape, np.arange(codes.shape[1]) * self.slots
+        blank = weights(zeros)
         if (top := int(codes.max())) < min(FEW_VALUES, self.slots):
-            return sum((codes == value) @ weights(zeros + value) for value in range(top + 1))
+            changes = ((codes == v) @ (weights(zeros + v) - blank) for v in range(1, top + 1))
+            return sum(changes, blank.sum(axis=0))
         inked = np.flatnonzero(codes != 0)
         keys, columns = _distinct(self._keys(codes).take(inked), n_features * self.slots)
         row_starts = inked.searchsorted(np.arange(n_rows + 1) * n_features).astype(np.int32)
         uses = sparse.csr_array((np.ones(len(inked)), columns, row_starts), (n_rows, len(keys)))
-        return (codes == 0) @ weights(zeros) + uses @ weights(keys)
+        change = weights(keys)
+        change -= blank.take(keys // self.slots, axis=0)
+        return blank.sum(axis=0) + uses @ change
 
     def _add_by_summing(self, codes: np.ndarray, index: np.ndarray) -> None:
         grid = np.zeros((len(self.classes), self.slots, self.n_features), np.uint32)

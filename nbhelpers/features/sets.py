@@ -109,8 +109,7 @@ class Patches(FeatureSet):
         shape = self.pixel_grid()[down, across].shape
         codes = np.empty((*shape, len(images)), np.min_scalar_type(self.n_values - 1))
         for block in blocks(len(images), max(128, 2**20 // images[0].size)):
-            ink = _ink_with_images_last(images[block])
-            strips = _join([ink[:, j:][:, across] for j in range(self.columns)], bits=1)
+            strips = _strips(images[block], self.pixel_grid()[:, across], self.columns)
             strips = strips.astype(codes.dtype, copy=False)  # mixed types add slowly
             codes[..., block] = _join([strips[i:][down] for i in range(self.rows)], self.columns)
         return codes.reshape(-1, len(images)).T
@@ -125,12 +124,18 @@ class Patches(FeatureSet):
         return slice(0, height - rows + 1, down), slice(0, width - columns + 1, across)
 
 
-def _ink_with_images_last(images: np.ndarray) -> np.ndarray:
-    """(rows, columns, n) of 0 and 1. Every later step then works on long runs of memory."""
-    n, height, width = images.shape
-    packed = np.ascontiguousarray(np.packbits(images.reshape(n, -1), axis=1).T)  # 8× less to turn
-    ink = packed[:, None] & np.array([128, 64, 32, 16, 8, 4, 2, 1], np.uint8)[:, None] != 0
-    return ink.view(np.uint8).reshape(-1, n)[: height * width].reshape(height, width, n)
+def _strips(images: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
+    """The ink from each flat pixel index on, as a number of `length` bits: (*starts.shape, n).
+
+    Images come last, so that every step works on long runs of memory.
+    """
+    packed, n_bytes = np.packbits(images.reshape(len(images), -1), axis=1).T, (length + 14) // 8
+    padded = np.zeros((len(packed) + n_bytes, len(images)), np.uint8)
+    padded[: len(packed)] = packed
+    strips = _join([padded[i:][: len(packed)] for i in range(n_bytes)], bits=8)[starts // 8]
+    strips >>= (8 * n_bytes - length - starts[..., None] % 8).astype(strips.dtype)
+    strips &= 2 ** int(length) - 1
+    return strips
 
 
 def _join(parts: list[np.ndarray], bits: int) -> np.ndarray:

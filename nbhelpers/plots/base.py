@@ -30,7 +30,7 @@ class Panel(Axes):
 def png(drawing: Any, dpi: int = 150) -> bytes:
     """A figure, or the figure of an Axes, as a PNG file's bytes."""
     file = io.BytesIO()
-    drawing.figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 2})
+    drawing.figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 1})
     return file.getvalue()
 
 

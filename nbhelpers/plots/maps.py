@@ -29,7 +29,7 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
         tiles += [Tile(first, a, likelihood), Tile(second, b, likelihood)]
         tiles.append(Tile(first - second, f"{a} over {b}", odds, sizes=sizes, boxes=boxes))
     bars = [(likelihood, "log P(ink | class)"), (odds, "log odds of ink (red: the first class)")]
-    return draw_tiles(tiles, 3, 1.7 if len(found) > 1 else 1.9, ax, bars, axes=True)
+    return draw_tiles(tiles, 3, 1.65, ax, bars, axes=True)
 
 
 def learned_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axes:

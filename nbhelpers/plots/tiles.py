@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
+from matplotlib.patches import Polygon
 
 from .base import PAGE_INCHES, new_axes, text_width, verbatim
 
@@ -67,7 +68,7 @@ def draw_tiles(
 def _draw_image(ax: Axes, tile: Tile, corner: np.ndarray, pixel: float) -> None:
     x, y = corner[:, None, None] + pixel * (np.indices(tile.image.shape)[::-1] + 0.5)
     (left, top), _, (right, bottom), _ = frame = corner + pixel * SQUARE * tile.image.T.shape
-    ax.fill(*frame.T, fill=False, ec="0.55", lw=0.5, zorder=3)
+    ax.add_artist(Polygon(frame, fill=False, ec="0.55", lw=0.5, zorder=3))
     if tile.sizes is None:
         colours = tile.scale.to_rgba(tile.image, bytes=True)
         ax.imshow(colours, extent=(left, right, bottom, top), interpolation="none", origin="upper")
@@ -79,7 +80,8 @@ def _draw_image(ax: Axes, tile: Tile, corner: np.ndarray, pixel: float) -> None:
     for box, style in zip(tile.boxes, ["-", "--"], strict=False):
         if box:
             start, stop = np.array([(side.start, side.stop) for side in box[::-1]]).T
-            ax.fill(*(corner + pixel * (start + (stop - start) * SQUARE)).T, fill=False, ls=style)
+            corners = corner + pixel * (start + (stop - start) * SQUARE)
+            ax.add_artist(Polygon(corners, fill=False, ls=style))
     ink = tile.outline
     if ink is not None and min(ink.shape) > 1 and ink.min() < 0.5 < ink.max():
         ax.contour(x, y, ink, [0.5], colors="0.15", linewidths=0.6 if len(ink.T) < 40 else 0.25)

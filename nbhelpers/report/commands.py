@@ -38,7 +38,6 @@ def lessons(args: Namespace, jobs: int = 1, env: dict[str, str] | None = None) -
 def export(args: Namespace) -> None:
     """Export a notebook as it was saved or as it runs now. It is not changed."""
     from .export import export, read_notebook
-    from .kernels import Kernels
     from .publish import publishing
 
     read_notebook(path := args.notebook)
@@ -46,6 +45,8 @@ def export(args: Namespace) -> None:
     with publishing(out, f"export {' '.join(planned)}", planned) as stage:
         executed, home = stage / path.name if args.execute else path, path.absolute().parent
         if args.execute:
+            from .kernels import Kernels
+
             with Kernels() as kernels:
                 kernels.run_alone(path.absolute(), executed, cwd=home, reuse=False)
         export(executed, stage / path.stem, args.format, home=home, code=args.code)

@@ -63,9 +63,8 @@ class Kernels:
         self.scratch.cleanup()
 
     def warm(self) -> None:
-        """Start the kernels in the background."""
-        for _ in range(self.jobs):
-            self.threads.submit(self._kernel)
+        """Launch the kernels, which then do their imports in the background."""
+        list(self.each([self._kernel] * self.jobs))
 
     def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         """The jobs' results, as they finish."""

@@ -69,15 +69,15 @@
   })
 }
 
-// A figure or table that would leave a gap at the foot of a page floats to the top of the next.
-// <misfit> names the first such, to be added to floats.txt: one at a time, since each float moves
-// all that follows.
+// A figure or table that would leave a gap at the foot of a page floats to the top of the next, as
+// does one that would overtake a float. <misfit> names the first such, to be added to floats.txt.
+// It names one at a time, since each float moves all that follows.
 #context {
   let pages = query(<figure-top>).map(mark => (str(mark.value), mark.location().page())).to-dict()
   for mark in query(<text-end>) {
     let (end, page) = (mark.location().position(), pages.at(str(mark.value)))
     let gap = (page - end.page) * height - (end.y - margin.top)
-    if gap > 0.12 * height {
+    if gap > 0.18 * height or page < pages.at(str(mark.value - 1), default: 0) {
       [#metadata(mark.value)<misfit>]
       break
     }
@@ -90,17 +90,19 @@
 })
 #let in-text(it, number, headings) = context {
   if it.at("kind", default: image) == table and measure(it, width: width).height > height / 2 {
-    headings + it  // a long table runs on over the page's end
+    place.flush() + headings + it  // a long table runs on over the page's end
   } else {
     place[#metadata(number)<text-end>] + headings + whole(it, number)
   }
 }
 #show: body => {
-  let (number, headings) = (0, none)  // headings stick to what follows, so they wait for it
+  let (number, previous, headings) = (0, none, none)  // headings stick to what follows, so they wait for it
   for it in body.at("children", default: (body,)) {
     if it.func() == figure { number += 1 }
-    // At most one figure waits, and none leaves its section, so that each stays near its text.
-    if it.func() == figure or (it.func() == heading and it.depth <= 2) { place.flush() }
+    // A float lands before the next section or figure in the text, so that it stays near its own.
+    let section = it.func() == heading and it.depth <= 2
+    if section or (it.func() == figure and previous != figure) { place.flush() }
+    if it not in ([ ], parbreak()) { previous = it.func() }
     if it.func() == figure and number in floats {
       headings += place(top, float: true, clearance: 1.5em, whole(it, number))
     } else if it.func() == heading or (headings != none and it in ([ ], parbreak())) {
