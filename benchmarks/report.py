@@ -67,6 +67,7 @@ def starting_notebooks(n: int = 28) -> None:
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(imports)])
         nbformat.write(notebook, source := Path(folder, "imports.ipynb"))
         options = {"kernel_name": "python3", "language": "python", "progress_bar": False}
+        options["extra_arguments"] = ["--Application.log_level=CRITICAL"]
         list(
             pool.map(
                 lambda i: papermill.execute_notebook(source, f"{folder}/{i}.ipynb", **options),

@@ -1,5 +1,6 @@
 """Make a run, and compare two. Test labels are read here, after fitting."""
 
+from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from sklearn.base import clone
 from ..bayes.search import ASSIGNMENT_RANGE, COARSE_KS, K_GRID, best_k
 from ..data.load import Source, load_dataset
 from ..errors import InputError
+from ..features.preparation import prepare
 from ..recipes import make_classifier, parse_recipe
 from .results import Evaluation, Predictions
 
@@ -41,10 +43,12 @@ def evaluate(data: Source, features: Any = "pixels", k: Any = "cv", **options: A
 
 def score_rungs(run: Evaluation) -> Evaluation:
     """Add its test predictions to each rung that a recipe kept."""
-    train, kept = run.data.train, [rung for rung in run.ladder if rung["kept"]]
+    train, test, kept = run.data.train, run.data.test, [rung for rung in run.ladder if rung["kept"]]
+    prepared = cache(lambda steps: [prepare(steps, split.images) for split in (train, test)])
     for rung in kept[:-1]:
-        model = make_classifier(rung["features"], rung["k"]).fit(train.images, train.labels)
-        rung["predicted"] = model.predict_joint_log_proba(run.data.test.images).argmax(axis=1)
+        known, new = prepared((model := make_classifier(rung["features"])).prepare)
+        [scores] = model.part().fit(known, train.labels).scores(new, [rung["k"]])
+        rung["predicted"] = (scores + run.model.log_prior()).argmax(axis=1)
     for rung in kept[-1:]:
         rung["predicted"] = run.predicted
     return run

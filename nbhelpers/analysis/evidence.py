@@ -42,8 +42,8 @@ def evidence_map(
 
 
 def mean_evidence(model: ImageClassifier, images: np.ndarray, *pair: int) -> np.ndarray:
-    """The mean evidence map of up to 100 evenly spaced images, between two class indices."""
-    spaced = images[np.unique(np.linspace(0, len(images) - 1, 100).astype(int))]
+    """The mean evidence map of up to 50 evenly spaced images, between two class indices."""
+    spaced = images[np.unique(np.linspace(0, len(images) - 1, 50).astype(int))]
     return _spread(model, model.explain(spaced, list(pair))[1].mean(axis=0))
 
 

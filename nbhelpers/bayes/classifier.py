@@ -53,7 +53,7 @@ class ImageClassifier(MapClassifier):
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add images to the counts, with exactly the result of one fit on all of them."""
-        part = getattr(self, "part_", None) or self._part()
+        part = getattr(self, "part_", None) or self.part()
         if self.k == "cv" or self.calibrate or not (isinstance(part, Counter) and part.only_counts):
             raise InputError(
                 "partial_fit needs a numeric k, and no calibration, copies, styles, sliding or "
@@ -91,7 +91,8 @@ class ImageClassifier(MapClassifier):
         """What speaks for the first of two class indices against the second, priors apart."""
         return self.part_.explain(prepare(self.prepare_, as_levels(X)), pair, self.k_)
 
-    def _part(self) -> Any:
+    def part(self) -> Any:
+        """The unfitted part that these parameters describe."""
         if not isinstance(self.features, FeatureSet):
             raise InputError("features must be a FeatureSet. For a name, use make_classifier.")
         counter = Counter(self.features, self.copies, self.seed)
@@ -102,7 +103,7 @@ class ImageClassifier(MapClassifier):
         self.classes_, self.class_count_ = np.unique(labels, return_counts=True)
         self.log_prior()  # refuses bad priors now
         start, prepared = perf_counter(), prepare(steps.prepare, images)
-        self.prepare_, self.part_ = steps.prepare, steps._part().fit(prepared, labels)
+        self.prepare_, self.part_ = steps.prepare, steps.part().fit(prepared, labels)
         self.fit_seconds_ = perf_counter() - start
         return self._smooth(k, prepared, labels)
 

@@ -82,6 +82,8 @@ class Counter:
                 yield codes, np.tile(index[rows], len(batch)), V
 
 
-def log_ratios(table: CountTable, codes: np.ndarray, pair: list[int], k: float) -> np.ndarray:
-    """log P(F = v | first class) − log P(F = v | second class): (n, n_features)."""
-    return log_likelihood(table.lookup(codes, pair), table.class_count[pair], k, table.V) @ [1, -1]
+def log_ratios(table: CountTable, codes: np.ndarray, pairs: Any, k: float) -> np.ndarray:
+    """log P(F = v | first class) − log P(F = v | second), for a pair a row: (n, n_features)."""
+    pairs = np.reshape(pairs, (-1, 1, 2))
+    counts = np.take_along_axis(table.lookup(codes), pairs, axis=2)
+    return log_likelihood(counts, table.class_count[pairs], k, table.V) @ [1, -1]

@@ -57,10 +57,10 @@ class CountTable:
         view.class_count = self.class_count - view.removed.class_count
         return view
 
-    def lookup(self, codes: np.ndarray, only: Any = slice(None)) -> np.ndarray:
-        """The counts of each code: (n, n_features, classes in `only`)."""
+    def lookup(self, codes: np.ndarray) -> np.ndarray:
+        """The counts of each code: (n, n_features, n_classes)."""
         keys = enumerate(self._keys(codes[:, columns]) for columns in self.columns)
-        return np.hstack([self._at(i, k.ravel())[:, only].reshape(*k.shape, -1) for i, k in keys])
+        return np.hstack([self._at(i, k.ravel()).reshape(*k.shape, -1) for i, k in keys])
 
     def of_feature(self, feature: int) -> np.ndarray:
         """The counts of every value of one feature: (V, n_classes)."""
@@ -92,17 +92,20 @@ class CountTable:
         """Most codes are 0 (blank), so score a blank row once and add what the others change."""
         codes = np.ascontiguousarray(codes)
         (n_rows, n_features), zeros = codes.shape, np.arange(codes.shape[1]) * self.slots
-        blank = weights(zeros)
-        if (top := int(codes.max())) < min(FEW_VALUES, self.slots):
-            changes = ((codes == v) @ (weights(zeros + v) - blank) for v in range(1, top + 1))
-            return sum(changes, blank.sum(axis=0))
-        inked = np.flatnonzero(codes != 0)
+        blank, top = weights(zeros), int(codes.max())
+        total, rare = blank.sum(axis=0), codes != 0
+        # A value that is common, such as solid ink, is quicker in a dense product.
+        for value in range(1 if top < FEW_VALUES else top, min(top + 1, self.slots)):
+            if 6 * np.count_nonzero(found := codes == value) > found.size or top < FEW_VALUES:
+                total, rare = total + found @ (weights(zeros + value) - blank), rare ^ found
+        if not len(inked := np.flatnonzero(rare)):
+            return total
         keys, columns = _distinct(self._keys(codes).take(inked), n_features * self.slots)
         row_starts = inked.searchsorted(np.arange(n_rows + 1) * n_features).astype(np.int32)
         uses = sparse.csr_array((np.ones(len(inked)), columns, row_starts), (n_rows, len(keys)))
         change = weights(keys)
         change -= blank.take(keys // self.slots, axis=0)
-        return blank.sum(axis=0) + uses @ change
+        return total + uses @ change
 
     def _add_by_summing(self, codes: np.ndarray, index: np.ndarray) -> None:
         grid = np.zeros((len(self.classes), self.slots, self.n_features), np.uint32)

@@ -59,7 +59,7 @@ class Climber(ImageClassifier):
             for name in dict.fromkeys(self.join(top, step) for step in stage.split()):
                 with suppress(InputError):  # such as a patch that does not fit
                     model = self.make(name, seed=self.seed)
-                    data = model._part(), prepared(model.prepare), labels, folds, self.priors
+                    data = model.part(), prepared(model.prepare), labels, folds, self.priors
                     tried[name] = search.accuracy_by_k(search.out_of_fold(*data, ks), ks)
             name = max(tried, key=lambda name: max(tried[name].values()))
             score = tried[name][k := search.best_k(tried[name])]

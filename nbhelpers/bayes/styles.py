@@ -54,11 +54,9 @@ class Styled:
         for i, table in enumerate(self.tables):
             share, owner, own = self._share(table), table.classes // self.styles, np.s_[i::MEMBERS]
             by_style = summed_log_likelihood(table, codes[:, own], [k])[0] + share
-            a, b = (np.where(owner == c, by_style, -np.inf).argmax(axis=1) for c in pair)
-            rest += share[a] - share[b]
-            for first, second in set(zip(a, b, strict=True)):
-                rows = (a == first) & (b == second)
-                ratios[rows, own] = log_ratios(table, codes[rows, own], [first, second], k)
+            best = np.transpose([np.where(owner == c, by_style, -np.inf).argmax(1) for c in pair])
+            ratios[:, own] = log_ratios(table, codes[:, own], best, k)
+            rest += share[best] @ [1, -1]
         return images, ratios, rest
 
     def _share(self, table: CountTable) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -30,7 +31,8 @@ class Panel(Axes):
 def png(drawing: Any, dpi: int = 150) -> bytes:
     """A figure, or the figure of an Axes, as a PNG file's bytes."""
     file = io.BytesIO()
-    drawing.figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 1})
+    with rc_context({"text.hinting": "none"}):  # a sixth quicker, and no worse at this size
+        drawing.figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 1})
     return file.getvalue()
 
 

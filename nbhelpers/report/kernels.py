@@ -63,8 +63,8 @@ class Kernels:
         self.scratch.cleanup()
 
     def warm(self) -> None:
-        """Launch the kernels, which then do their imports in the background."""
-        list(self.each([self._kernel] * self.jobs))
+        """Launch as many kernels as there are spare cores. They import in the background."""
+        list(self.each([self._kernel] * min(self.jobs, max(1, (os.cpu_count() or 1) - 1))))
 
     def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         """The jobs' results, as they finish."""
