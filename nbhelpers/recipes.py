@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -114,25 +114,21 @@ def parse_k(k: Any) -> float | str:
 
 def _join(name: str, steps: str) -> str:
     """The name with more words, each in place of any other of its kind."""
-    words = {
-        STEPS.get(word, ["features"])[0]: word for word in f"{name}+{steps}".split("+") if word
-    }
-    return "+".join(
-        filter(None, map(words.get, ["prepare", "features", "copies", "styles", "slide"]))
-    )
+    words = dict.fromkeys(["prepare", "features", "copies", "styles", "slide"], "")
+    for word in filter(None, f"{name}+{steps}".split("+")):
+        words[STEPS[word][0] if word in STEPS else "features"] = word
+    return "+".join(filter(None, words.values()))
 
 
-def _feature_set(word: str, seed: int) -> Recipe:
+def _feature_set(word: Any, seed: int) -> Recipe:
     sources: dict[str, str] = {}
     if word in FEATURE_SETS:
         features = FEATURE_SETS[word]()
     elif found := re.fullmatch(r"(disjoint|overlap)-([1-9]\d{0,3})x([1-9]\d{0,3})", str(word)):
         return _describe(Patches(int(found[2]), int(found[3]), found[1] == "overlap"))
     elif found := re.fullmatch(r"([^+]+\.py):(\w+)", str(word)):
-        word, (features, sources) = (
-            f"{Path(found[1]).name}:{found[2]}",
-            load_features(*found.groups()),
-        )
+        features, sources = load_features(*found.groups())
+        word = f"{Path(found[1]).name}:{found[2]}"
     else:
         raise InputError(
             f"No feature set {word!r}. Give {', '.join([*LADDERS, *FEATURE_SETS])}, disjoint-NxM, "
@@ -142,17 +138,15 @@ def _feature_set(word: str, seed: int) -> Recipe:
         raise InputError(f"{word} is not a FeatureSet.")
     if "seed" in features.get_params():
         features.set_params(seed=seed)
-    family = "single pixels" if word in ("pixels", "ternary") else "other"
-    return Recipe(word, word, family, (), sources, {"features": features})
+    return replace(_describe(features, word), sources=sources)
 
 
-def _describe(features: FeatureSet) -> Recipe:
+def _describe(features: FeatureSet, name: str = "") -> Recipe:
     settings, kind = {"features": features}, type(features)
-    if isinstance(features, Patches) and kind is Patches:
+    if type(features) is Patches and not name:
         word, family = ("overlap", "overlapping") if features.overlap else ("disjoint", "disjoint")
         n, m = features.rows, features.columns
-        return Recipe(f"{word}-{n}x{m}", f"{family} {n}×{m}", family, (n, m), {}, settings)
-    name = next((name for name, known in FEATURE_SETS.items() if known is kind), kind.__name__)
-    return Recipe(
-        name, name, "single pixels" if kind in (Pixels, Ternary) else "other", (), {}, settings
-    )
+        return Recipe(f"{word}-{n}x{m}", f"{family} {n}×{m}", family, (n, m), settings=settings)
+    name = name or next((n for n, known in FEATURE_SETS.items() if known is kind), kind.__name__)
+    family = "single pixels" if name in ("pixels", "ternary") else "other"
+    return Recipe(name, name, family, settings=settings)

@@ -128,3 +128,24 @@ def test_importing_is_light():
     code = "import sys; from nbhelpers import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"papermill", "nbconvert", "ipywidgets", "anywidget"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "name", ["classifier ImageClassifier", "model NaiveBayes", "features Patches"]
+)
+def test_a_pickle_of_the_first_release_fails_to_load(name):
+    with pytest.raises((ImportError, AttributeError)):
+        pickle.loads("cnbhelpers.{}\n{}\n)R.".format(*name.split()).encode())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from nbhelpers import plots, trends",
+        "from nbhelpers import evaluate, lessons",
+        "from nbhelpers.evaluation import climb",
+    ],
+)
+def test_the_first_release_s_notebooks_stop_at_their_imports(line):
+    with pytest.raises(ImportError):
+        exec(line)

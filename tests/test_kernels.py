@@ -83,6 +83,7 @@ def test_nothing_carries_over_to_the_next_notebook(tmp_path):
 
 def test_warm_kernels_serve_the_jobs_and_find_relative_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.cpu_count", lambda: 3)  # one core is left to the caller
     together = threading.Barrier(2)
     with Kernels(2, env={"NBHELPERS_DATA": "here"}) as kernels:
         kernels.warm()

@@ -116,10 +116,8 @@ class ImageClassifier(MapClassifier):
             return search.out_of_fold(self.part_, images, labels, folds, self.priors, ks)
 
         self.cv_accuracy_ = search.accuracy_by_k(scored(*K_GRID), K_GRID) if k == "cv" else {}
-        self.k_, self.temperature_ = (
-            search.best_k(self.cv_accuracy_) if k == "cv" else check_k(k),
-            1,
-        )
+        self.k_ = search.best_k(self.cv_accuracy_) if k == "cv" else check_k(k)
+        self.temperature_ = 1.0
         if self.calibrate:
             scores, truth = map(np.hstack, zip(*scored(self.k_), strict=True))
             self.temperature_ = search.fit_temperature(scores[0], truth)

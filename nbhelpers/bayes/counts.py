@@ -81,10 +81,9 @@ class CountTable:
             return terms.take(counts + starts, axis=0).reshape(len(keys), width)
 
         total, at_once = np.zeros((len(codes), width)), min(len(codes), ROWS, self.slots) * width
+        step = min(BAND, 2 ** (WEIGHTS // at_once).bit_length())  # a power of 2 stays in one band
         for rows in blocks(len(codes), ROWS):
-            for columns in blocks(
-                self.n_features, min(BAND, 2 ** (WEIGHTS // at_once).bit_length())
-            ):
+            for columns in blocks(self.n_features, step):
                 total[rows] += self._sum_part(codes[rows, columns], partial(weights, columns.start))
         return np.moveaxis(total.reshape(len(codes), len(sizes), -1), 2, 0)
 

@@ -33,18 +33,16 @@ class State:
         self._fitted = lru_cache(4)(lambda i, name, _, k: evaluate(self._load(i), name, k))
 
         names = [s if isinstance(s, str) else self._load(i).name for i, s in enumerate(sources)]
-        self.dataset = w.Dropdown(
-            options=[(n, i) for i, n in enumerate(names)], description="data set"
-        )
+        choices = [(name, index) for index, name in enumerate(names)]
+        self.dataset = w.Dropdown(options=choices, description="data set")
         words = features.split("+")
-        base = parse_recipe("+".join(word for word in words if word not in STEPS))
-        self.first = (
-            base.name.partition("-")[0] if base.patch else next(x for x in words if x not in STEPS)
-        )
+        name = "+".join(word for word in words if word not in STEPS)
+        patch = parse_recipe(name).patch
+        self.first = name.partition("-")[0] if patch else name
         self.family = w.Dropdown(options=self._options(), value=self.first, description="features")
         self.rows, self.columns = (
             w.BoundedIntText(n, min=1, max=32, description=side, layout={"width": "150px"})
-            for side, n in zip(["rows", "columns"], base.patch or (3, 3), strict=True)
+            for side, n in zip(["rows", "columns"], patch or (3, 3), strict=True)
         )
         style = {"indent": False, "layout": {"width": "auto"}}
         self.steps = [w.Checkbox(step in words, description=step, **style) for step in STEPS]

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any, Self, TypeVar
 
 from jupyter_client import AsyncKernelClient, AsyncKernelManager
@@ -22,8 +23,7 @@ from ..errors import NotebookFailed
 T = TypeVar("T")
 RESET = "from nbhelpers.report.warm import reset; reset()"
 COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-# jupyter_client interrupts a kernel before it stops it, which the kernel may log as an error.
-FLAGS = ["--HistoryManager.enabled=False", "--Application.log_level=CRITICAL", "-c", RESET]
+FLAGS = ["--HistoryManager.enabled=False", "-c", RESET]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 OPTIONS = {"kernel_name": "python3", "language": "python", "progress_bar": False}
 # The folders of an absolute path. In a traceback it follows a colour code, such as "[32m".
@@ -111,7 +111,8 @@ class Kernels:
             kernel = _Kernel(connection_file=f"{name}.json")
             if os.name == "posix" and len(os.fsencode(name)) < 100:
                 kernel.transport, kernel.ip = "ipc", name  # parallel kernels race for TCP ports
-            run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name)
+            # A notebook keeps its own errors. The rest is noise from a kernel that is stopping.
+            run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name, stderr=DEVNULL)
             kernel.connection = _Connection(parent=kernel, **kernel.get_connection_info(True))
             self.started.append(kernel)
             self.own.kernel = kernel
