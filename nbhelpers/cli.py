@@ -20,6 +20,7 @@ COMMANDS = {
     "lessons": "run and export the lessons notebook",
     "export": "export a notebook as HTML and PDF",
 }
+EXPECTED = InputError, NotebookFailed, OSError, MemoryError
 READING = "shape", "thresholds", "class_names", "seed"
 DATASET = "digits, faces, sample or a path (default: the course data, else sample)"
 FEATURES = "such as pixels, overlap-3x3, deskew+ternary, mine.py:Edges or best"
@@ -35,16 +36,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, interrupt)
-    codecs.register_error("plainer", _plainer)
-    getattr(sys.stdout, "reconfigure", dict)(errors="plainer")
+    codecs.register_error("plain", _plain_sign)
+    getattr(sys.stdout, "reconfigure", dict)(errors="plain")  # for code pages that lack a sign
     try:
         args = _parser().parse_args(argv)
         args.reading = {name: vars(args).get(name) for name in READING}
         getattr(commands, args.command)(args)
     except (Exception, KeyboardInterrupt) as error:
-        if not (
-            interrupts or isinstance(error, InputError | NotebookFailed | OSError | MemoryError)
-        ):
+        if not (interrupts or isinstance(error, EXPECTED)):
             raise
         message = "Out of memory." if isinstance(error, MemoryError) else error
         print(f"nbhelpers: {'Interrupted.' if interrupts else message}", file=sys.stderr)
@@ -52,9 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _plainer(error: Any) -> tuple[str, int]:
-    """Stands in for a character that the console's code page lacks."""
-    return {"×": "x", "–": "-", "…": "..."}.get(error.object[error.start], "?"), error.start + 1
+def _plain_sign(error: Any) -> tuple[str, int]:
+    return "x" if error.object[error.start] == "×" else "?", error.start + 1
 
 
 class _Parser(argparse.ArgumentParser):

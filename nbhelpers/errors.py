@@ -1,7 +1,5 @@
 """The exceptions that the command line prints without a traceback."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -15,12 +13,3 @@ class NotebookFailed(Exception):
 
     def __str__(self) -> str:
         return f"A notebook failed: {self.cause}\nIt is kept as {self.notebook}"
-
-
-@contextmanager
-def as_input_error() -> Iterator[None]:
-    """For a library's own checks of what the user gave."""
-    try:
-        yield
-    except ValueError as error:
-        raise InputError(str(error)) from None

@@ -1,7 +1,7 @@
 """Names for classifiers: a feature set, with optional steps joined to it by "+"."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,7 @@ from .features.own import load_features
 from .features.preparation import deskew, normalise
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
 
-FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
-    "pixels": Pixels,
-    "ternary": Ternary,
-    "ferns": Ferns,
-}
+FEATURE_SETS: dict[str, Any] = {"pixels": Pixels, "ternary": Ternary, "ferns": Ferns}
 STEPS: dict[str, tuple[str, Any]] = {  # the parameter that each sets, and its value
     "deskew": ("prepare", deskew),
     "normalise": ("prepare", normalise),
@@ -53,20 +49,14 @@ COURSE_KS: dict[str, dict[str, Sequence[float]]] = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """A name, parsed once.
-
-    family: "single pixels", "disjoint", "overlapping", "recipe" or "other".
-    patch: the rows and columns of a set of patches.
-    sources: the user's files that define the features, by name.
-    settings: the classifier's parameters.
-    """
+    """A name, parsed once."""
 
     name: str
     title: str
-    family: str
-    patch: Sequence[int] = ()
-    sources: dict[str, str] = field(default_factory=dict, hash=False)
-    settings: dict[str, Any] = field(default_factory=dict, compare=False)
+    family: str  # "single pixels", "disjoint", "overlapping", "recipe" or "other"
+    patch: Sequence[int] = ()  # rows and columns
+    sources: dict[str, str] = field(default_factory=dict, hash=False)  # the user's files, by name
+    settings: dict[str, Any] = field(default_factory=dict, compare=False)  # the classifier's
 
 
 def parse_recipe(features: str | FeatureSet | Recipe, seed: int = 0) -> Recipe:

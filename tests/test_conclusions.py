@@ -39,7 +39,8 @@ def tell(tmp_path_factory):
                 (folder / "runs.json").write_text(json.dumps(stored))
                 values |= {"results": "runs.json", "features": [run.features for run in runs]}
             values |= {"datasets": ["toy"]} if notebook == "report" else {"dataset": "toy"}
-            kernels.run_alone(NOTEBOOKS / f"{notebook}.ipynb", folder / "a.ipynb", **values)
+            source = NOTEBOOKS / f"{notebook}.ipynb"
+            kernels.run(source, folder / "a.ipynb", folder, own=False, **values).result()
             export(folder / "a.ipynb", folder / "a", ["html"])
             return page(folder / "a.html")
 

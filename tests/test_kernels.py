@@ -36,12 +36,12 @@ random.seed(1), np.random.seed(1)
 """
 
 
-def run(kernels, folder, *sources, **options):
+def run(kernels, folder, *sources, cwd=None, own=False, **values):
     """The executed cells. The braces are there because papermill reads them in a path."""
     folder.mkdir(exist_ok=True)
     source, target = folder / "{in}.ipynb", folder / "out/{out}.ipynb"
     nbformat.write(new_notebook(cells=[*map(new_code_cell, sources)]), source)
-    kernels.run_alone(source, target, **options)
+    kernels.run(source, target, cwd or target.parent, own, **values).result()
     return nbformat.read(target, 4).cells
 
 
@@ -74,7 +74,7 @@ def test_nothing_carries_over_to_the_next_notebook(tmp_path):
 
         (tmp_path / "mine.py").write_text("import nbhelpers\nnbhelpers.FEATURE_SETS = {}")
         unclosed = "file = open('note.txt', 'w'); file.write('kept')"
-        run(kernels, tmp_path, "import mine", unclosed, cwd=tmp_path, reuse=False)
+        run(kernels, tmp_path, "import mine", unclosed, cwd=tmp_path, own=True)
         assert (tmp_path / "note.txt").read_text() == "kept"
         assert not psutil.pid_exists(first)
         assert results(run(kernels, tmp_path / "third", *PROBE)) == fresh
@@ -87,7 +87,7 @@ def test_warm_kernels_serve_the_jobs_and_find_relative_folders(tmp_path, monkeyp
     together = threading.Barrier(2)
     with Kernels(2, env={"NBHELPERS_DATA": "here"}) as kernels:
         kernels.warm()
-        list(kernels.each([together.wait] * 2))
+        list(kernels.threads.map(lambda _: together.wait(), range(2)))
         warm = {kernel.pid for kernel in living_kernels()}
         assert len(warm) == 2
         assert pid(kernels, tmp_path) in warm

@@ -82,7 +82,7 @@ def test_a_failed_notebook_is_kept_and_named(out, toy_folder, tmp_path, monkeypa
     notebook = nbformat.read(batch.NOTEBOOKS / "feature_set.ipynb", 4)
     notebook.cells[1].source = "1 / 0"
     nbformat.write(notebook, tmp_path / "feature_set.ipynb")
-    monkeypatch.setattr(batch, "NOTEBOOKS", tmp_path)
+    monkeypatch.setattr(batch, "RUN_NOTEBOOK", tmp_path / "feature_set.ipynb")
     before = snapshot(out)
     assert main(arguments(toy_folder, out, "pixels")) == 1
     message, kept = capsys.readouterr().err, out / "failed/toy-pixels.ipynb"

@@ -22,7 +22,7 @@ def said(tmp_path_factory):
             nbformat.write(
                 new_notebook(cells=[*map(new_code_cell, [SETUP, *cells])]), folder / "a.ipynb"
             )
-            kernels.run_alone(folder / "a.ipynb", folder / "b.ipynb")
+            kernels.run(folder / "a.ipynb", folder / "b.ipynb", folder, own=False).result()
             export(folder / "b.ipynb", folder / "b", ["html"], code="hidden")
             return page(folder / "b.html").main
 

@@ -32,9 +32,8 @@ def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:
 def strongest_box(values: np.ndarray) -> tuple[slice, slice] | None:
     """The rows and columns with the highest sum ÷ √area, which balances contrast against size."""
     sums, best, box = np.pad(values.cumsum(0).cumsum(1), (1, 0)), 1e-9, None
-    for h, w in product(
-        *({*np.geomspace(1, n // 3 + 1, 7).round().astype(int)} for n in values.shape)
-    ):
+    sides = [{*np.geomspace(1, n // 3 + 1, 7).round().astype(int)} for n in values.shape]
+    for h, w in product(*sides):
         found = (sums[h:, w:] - sums[:-h, w:] - sums[h:, :-w] + sums[:-h, :-w]) / (h * w) ** 0.5
         if found.max() > best:
             top, left = np.unravel_index(found.argmax(), found.shape)

@@ -17,6 +17,7 @@ from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
 from ..data.load import Source, load_datasets
 from ..errors import InputError
+from ..features.sets import GREY
 from ..recipes import ASSIGNMENT_PATCHES, make_classifier, parse_k
 from ..text import slug
 from .evaluation import evaluate, score_rungs
@@ -52,12 +53,14 @@ class Study:
 def plan_studies(sources: Sequence[Source], features: Sequence[str], **options: Any) -> list[Study]:
     """Load the data sets, and choose their feature sets. `options` go to load_dataset."""
     studies: list[Study] = []
-    for data in (d for s in sources or default_datasets() for d in load_datasets(s, **options)):
+    found = [load_datasets(source, **options) for source in sources or default_datasets()]
+    for data in (data for each in found for data in each.values()):
         if any(data.name == s.data.name and data.digest() == s.data.digest() for s in studies):
             continue
         if slug(data.name) in [slug(study.data.name) for study in studies]:
             data = replace(data, name=f"{len(studies) + 1}-{data.name}")
-        defaults = ["pixels", *["ternary"] * data.has_grey, *ASSIGNMENT_PATCHES, data_recipe(data)]
+        singles = ["pixels", "ternary"] if GREY in data.train.images else ["pixels"]
+        defaults = [*singles, *ASSIGNMENT_PATCHES, data_recipe(data)]
         left_out = [] if features else [name for name in defaults if not _fits(name, data)]
         names = [name for name in dict.fromkeys(features or defaults) if name not in left_out]
         studies.append(Study(data, names, left_out))

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets
 
-from ..errors import InputError, as_input_error
+from ..errors import InputError
 from ..features.sets import check_fitted
 
 MAX_VALUES = 2**32
@@ -23,8 +23,10 @@ def check_codes(model: Any, X: Any, first: bool = False) -> np.ndarray:
     if not first:
         check_fitted(model, "table_")
     clean = type(X) is np.ndarray and X.dtype.kind == "u" and X.ndim == 2 and X.size
-    with as_input_error():
+    try:
         return whole_numbers(validation.validate_data(model, X, "no_validation", first, clean))
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def whole_numbers(codes: np.ndarray) -> np.ndarray:
@@ -50,8 +52,10 @@ def check_labels(y: Any, X: Any) -> np.ndarray:
         return y
     if y is None:
         raise InputError("The classifier requires y to be passed, but the target y is None.")
-    with as_input_error():
+    try:
         labels = validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(X, labels)
         check_classification_targets(labels)
+    except ValueError as error:
+        raise InputError(str(error)) from None
     return labels

@@ -8,22 +8,20 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
 
 from ..errors import InputError
 from ..features.preparation import Preparation, prepare
-from ..features.sets import FeatureSet, check_fitted, check_images, takes_images
+from ..features.sets import FeatureSet, TakesImages, check_fitted, check_images
 from . import search
 from .checks import check_k, check_labels
 from .counter import Copies, Counter, Explanation
-from .model import MapClassifier, Priors, log_prior
-from .search import K_GRID
+from .model import MapClassifier, Priors
 from .sliding import Sliding
 from .styles import Styled
 
 
 @dataclass(eq=False, repr=False)
-class ImageClassifier(MapClassifier):
+class ImageClassifier(MapClassifier, TakesImages):
     """A classifier for images (n, rows, columns) of levels 0 blank, 1 grey, 2 black.
 
     features: turns images into codes.
@@ -61,7 +59,7 @@ class ImageClassifier(MapClassifier):
             )
         self.prepare_, self.k_ = self.prepare, check_k(self.k)
         self.cv_accuracy_: dict[float, float] = {}
-        count = part.add if part.table else part.fit
+        count = part.add if part.table.bands else part.fit
         self.part_ = count(prepare(self.prepare, as_levels(X)), check_labels(y, X), classes)
         self.classes_, self.class_count_ = self.part_.table.classes, self.part_.table.class_count
         return self
@@ -74,9 +72,6 @@ class ImageClassifier(MapClassifier):
     @property
     def features_(self) -> FeatureSet:
         return self.part_.counter.features
-
-    def log_prior(self) -> np.ndarray:
-        return log_prior(self.class_count_, self.priors, self.classes_)
 
     def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> Iterator[np.ndarray]:
         """The scores that each k would give, block by block: (len(ks), rows, n_classes)."""
@@ -111,20 +106,16 @@ class ImageClassifier(MapClassifier):
         return search.make_folds(labels, self.seed)
 
     def _smooth(self, k: float | str, images: np.ndarray, labels: np.ndarray) -> Self:
-        def scored(*ks: float) -> search.Scored:
-            folds = self._folds(labels)
-            return search.out_of_fold(self.part_, images, labels, folds, self.priors, ks)
+        def scored(ks: Sequence[float]) -> search.Scored:
+            return search.out_of_fold(self.part_, images, labels, self._folds, self.priors, ks)
 
-        self.cv_accuracy_ = search.accuracy_by_k(scored(*K_GRID), K_GRID) if k == "cv" else {}
+        self.cv_accuracy_ = search.accuracy_by_k(scored, search.K_GRID) if k == "cv" else {}
         self.k_ = search.best_k(self.cv_accuracy_) if k == "cv" else check_k(k)
         self.temperature_ = 1.0
         if self.calibrate:
-            scores, truth = map(np.hstack, zip(*scored(self.k_), strict=True))
+            scores, truth = map(np.hstack, zip(*scored([self.k_]), strict=True))
             self.temperature_ = search.fit_temperature(scores[0], truth)
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        return takes_images(super().__sklearn_tags__())
 
 
 def as_levels(X: ArrayLike) -> np.ndarray:

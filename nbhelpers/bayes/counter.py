@@ -1,7 +1,7 @@
 """Plain Naive Bayes on images. Like the parts that wrap it, it has fit, scores and explain."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, Self
 
@@ -27,7 +27,7 @@ class Counter:
     features: FeatureSet
     copies: Copies | None = None
     seed: int = 0
-    table: Any = None
+    table: CountTable = field(default_factory=CountTable)
 
     @property
     def counter(self) -> Self:
@@ -38,11 +38,9 @@ class Counter:
         """Whether each training image adds its own counts, whatever the other images are."""
         return type(self.features).fit is FeatureSet.fit and not self.copies
 
-    def fit(self, images: np.ndarray, labels: np.ndarray, announced: Any = None) -> Self:
+    def fit(self, images: np.ndarray, labels: np.ndarray, announced: Any = None) -> "Counter":
         """A fitted copy."""
-        fitted = replace(
-            self, features=clone(self.features).fit(images, labels), table=CountTable()
-        )
+        fitted = Counter(clone(self.features).fit(images, labels), self.copies, self.seed)
         fitted.add(images, labels, announced).table.settle()
         return fitted
 

@@ -53,14 +53,14 @@ class Climber(ImageClassifier):
         rows = _sample(labels, max(TRIAL_PIXELS // images[0].size, 500), self.seed)
         prepared, labels = cache(partial(prepare, images=images[rows])), labels[rows]
         ks: Any = search.COARSE_KS if self.k == "cv" else [self.k]
-        top, record, folds = "", -1.0, self._folds(labels)
+        top, record = "", -1.0
         for stage in tqdm(self.stages, "Climbing", unit="step", leave=False, delay=2):
             tried = {}
             for name in dict.fromkeys(self.join(top, step) for step in stage.split()):
                 with suppress(InputError):  # such as a patch that does not fit
                     model = self.make(name, seed=self.seed)
-                    data = model.part(), prepared(model.prepare), labels, folds, self.priors
-                    tried[name] = search.accuracy_by_k(search.out_of_fold(*data, ks), ks)
+                    data = model.part(), prepared(model.prepare), labels, self._folds, self.priors
+                    tried[name] = search.accuracy_by_k(partial(search.out_of_fold, *data), ks)
             name = max(tried, key=lambda name: max(tried[name].values()))
             score = tried[name][k := search.best_k(tried[name])]
             yield {"features": name, "k": k, "validation": score, "kept": score > record}

@@ -44,8 +44,11 @@ def log_prior(class_count: np.ndarray, priors: Priors, classes: np.ndarray) -> n
 class MapClassifier(ClassifierMixin, BaseEstimator):
     """Every prediction derives from one array of scores, predict_joint_log_proba."""
 
-    classes_: np.ndarray
     temperature_ = 1.0
+
+    def log_prior(self) -> np.ndarray:
+        """log P(c): (n_classes,)."""
+        return log_prior(self.class_count_, self.priors, self.classes_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The maximum a posteriori (MAP) class: the one with the highest score."""
@@ -92,10 +95,6 @@ class NaiveBayes(MapClassifier):
         """The score log P(c) + Σ log P(F = v | c), over all features F: (n_rows, n_classes)."""
         codes = check_codes(self, X)
         return summed_log_likelihood(self.table_, codes, [self.k])[0] + self.log_prior()
-
-    def log_prior(self) -> np.ndarray:
-        """log P(c): (n_classes,)."""
-        return log_prior(self.class_count_, self.priors, self.classes_)
 
     def counts(self, X: ArrayLike) -> np.ndarray:
         """How often each class showed each code of X: (n_rows, n_features, n_classes)."""

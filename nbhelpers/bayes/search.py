@@ -1,7 +1,7 @@
 """The rules of cross-validation: the folds, the values of k, and how a winner is chosen."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,7 @@ def make_folds(labels: np.ndarray, seed: int, n_folds: int = 10) -> Folds:
     """Stratified folds; fewer if no class has that many images."""
     n_folds = min(n_folds, np.unique(labels, return_counts=True)[1].max())
     if n_folds < 2:
-        raise InputError(
-            "Cross-validation needs a class with two training images. Give k a number."
-        )
+        raise InputError("Cross-validation needs two training images in a class. Give k a number.")
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small classes
         return list(StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(labels, labels))
 
@@ -54,13 +52,13 @@ def score_blocks(images: np.ndarray, scores_each: int) -> list[slice]:
 
 
 def out_of_fold(
-    part: Any, images: np.ndarray, labels: np.ndarray, folds: Folds, priors: Priors, ks: Any
+    part: Any, images: np.ndarray, labels: np.ndarray, folds: Any, priors: Priors, ks: Any
 ) -> Scored:
     """Score each fold by a model that never saw it. A fitted Counter only subtracts the fold."""
     classes, truth = np.unique(labels, return_inverse=True)
-    for kept, held in folds:
+    for kept, held in folds(labels):
         count = np.bincount(truth[kept], minlength=len(classes))
-        if isinstance(part, Counter) and part.table and part.only_counts:
+        if isinstance(part, Counter) and part.table.bands and part.only_counts:
             rest, columns = part.without(images[held], labels[held]), np.s_[:]
         else:  # a class that is missing borrows a neighbour's column, and loses by its prior
             rest, columns = part.fit(images[kept], labels[kept]), (count > 0).cumsum() - 1
@@ -69,6 +67,6 @@ def out_of_fold(
             yield rest.scores(images[rows], ks)[..., columns] + prior, truth[rows]
 
 
-def accuracy_by_k(scored: Scored, ks: Sequence[float]) -> dict[float, float]:
-    right = np.hstack([scores.argmax(axis=2) == truth for scores, truth in scored])
+def accuracy_by_k(scored: Callable[..., Scored], ks: Sequence[float]) -> dict[float, float]:
+    right = np.hstack([scores.argmax(axis=2) == truth for scores, truth in scored(ks)])
     return dict(zip(ks, right.mean(axis=1).tolist(), strict=True))

@@ -75,10 +75,6 @@ class Dataset:
     def shape(self) -> Shape:
         return self.train.images.shape[1], self.train.images.shape[2]
 
-    @property
-    def has_grey(self) -> bool:
-        return bool((self.train.images == 1).any())
-
     def class_sizes(self) -> pd.DataFrame:
         """The number of training and test images in each class."""
         labels = {"training": self.train.labels, "test": self.test.labels}

@@ -45,33 +45,27 @@ def load_dataset(
     class_names: a name for each label, in the labels' sorted order, with 9 before 10.
     seed: for the split of data that comes without a test set.
     """
-    found = _load(source, Options(shape, thresholds, seed))
+    found = load_datasets(source, class_names, shape=shape, thresholds=thresholds, seed=seed)
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} data sets. Name one: {listing(found)}.")
-    return _named(found.popitem()[1], class_names)
+    return found.popitem()[1]
 
 
-def load_datasets(source: Source, class_names: Any = None, **options: Any) -> list[Dataset]:
-    """Like load_dataset, but a folder or an archive may hold several data sets."""
-    return [_named(data, class_names) for data in _load(source, Options(**options)).values()]
-
-
-def _load(source: Any, options: Options) -> dict[str, Dataset]:
-    """The data sets, by the paths that pick them."""
-    if isinstance(source, Dataset):
-        return {"": source}
+def load_datasets(source: Any, class_names: Any = None, **reading: Any) -> dict[str, Dataset]:
+    """Every data set that a source holds, by the path that picks it."""
+    options = Options(**reading)
     if not isinstance(source, str | os.PathLike):
-        return {"": _from_memory(source, options)}
-    if source in ("sample", *builtin.FOLDERS):
-        return {"": _by_name(str(source), options)}
-    if isinstance(source, str) and source.startswith(cache.PREFIX):
-        return {"": cache.fetch(source.removeprefix(cache.PREFIX))}
-    return _from_path(source, options)
+        found = {"": source if isinstance(source, Dataset) else _from_memory(source, options)}
+    elif source in ("sample", *builtin.FOLDERS):
+        found = {"": _by_name(str(source), options)}
+    elif isinstance(source, str) and source.startswith(cache.PREFIX):
+        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
+    else:
+        found = _from_path(source, options)
+    return found if class_names is None else {at: _named(found[at], class_names) for at in found}
 
 
-def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
-    if class_names is None:
-        return data
+def _named(data: Dataset, class_names: Sequence[str]) -> Dataset:
     data = replace(data, names=tuple(map(str, class_names)))
     # "class 10" sorts before "class 2", but nobody lists them so.
     padded = [re.sub(r"\d+", lambda n: n[0].zfill(20), str(x)) for x in data.classes]

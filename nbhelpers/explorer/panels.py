@@ -56,9 +56,8 @@ class Explorer:
 
         def redraw(_: object) -> None:
             run, (a, b), n = self.run, self.matrix.cell, len(in_cell())
-            title.value = (
-                f"<b>{self._name(a)} read as {self._name(b)}: {counted(n, 'test image')}</b>"
-            )
+            images = counted(n, "test image")
+            title.value = f"<b>{self._name(a)} read as {self._name(b)}: {images}</b>"
             others = run.confusion_counts().iloc[a].mask(np.arange(len(run.class_names)) == a)
             _paint(maps, plots.odds_maps(run, [(a, b if a != b else int(others.argmax()))]))
             page.options = [f"{i + 1}–{min(i + PAGE, n)}" for i in range(0, max(n, 1), PAGE)]

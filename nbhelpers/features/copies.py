@@ -45,7 +45,5 @@ def _bilinear(points: np.ndarray, shape: tuple[int, ...]) -> sparse.csc_array:
     corners = np.floor(points) + np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[:, :, None]
     weights = (1 - abs(points - corners)).prod(axis=1).astype(np.float32)
     pixels = np.ravel_multi_index(tuple(corners.astype(int).swapaxes(0, 1)), shape, mode="clip")
-    size = points.shape[1]
-    return sparse.csc_array(
-        (weights.T.ravel(), pixels.T.ravel(), 4 * np.arange(size + 1)), (size, size)
-    )
+    starts = 4 * np.arange((size := points.shape[1]) + 1)
+    return sparse.csc_array((weights.T.ravel(), pixels.T.ravel(), starts), (size, size))

@@ -1,5 +1,6 @@
 """Ferns: small random groups of yes-or-no questions about edges."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -12,18 +13,15 @@ STEPS = 15  # to a level, so that sums of four pixels fit a signed byte
 REACH = 3  # an edge map's pixel depends on the image's pixels up to this far away
 
 
+@dataclass(eq=False, repr=False)
 class Ferns(FeatureSet):
     """Each feature joins `bits` look-ups in the edge maps, about `spread` pixels from one point."""
 
+    n_ferns: int = 1024
+    bits: int = 10
+    spread: float = 2
+    seed: int = 0
     reads_fractions = True
-
-    def __init__(
-        self, n_ferns: int = 1024, bits: int = 10, spread: float = 2, seed: int = 0
-    ) -> None:
-        self.n_ferns = n_ferns
-        self.bits = bits
-        self.spread = spread
-        self.seed = seed
 
     @property
     def n_values(self) -> int:
@@ -58,10 +56,8 @@ def edge_maps(images: np.ndarray) -> np.ndarray:
 
     Images come last, so that one look-up copies a whole run of memory.
     """
-    padding = [(REACH, REACH), (REACH, REACH), (0, 0)]
-    sums = np.pad(
-        (images.transpose(1, 2, 0) * STEPS + np.float32(0.5)).astype(np.int8, "C"), padding
-    )
+    sums = (images.transpose(1, 2, 0) * STEPS + np.float32(0.5)).astype(np.int8, "C")
+    sums = np.pad(sums, [(REACH, REACH), (REACH, REACH), (0, 0)])
     sums = sums[1:] + sums[:-1]
     sums = sums[:, 1:] + sums[:, :-1]
     down, across = sums[2:, 1:-1] - sums[:-2, 1:-1], sums[1:-1, 2:] - sums[1:-1, :-2]

@@ -17,7 +17,14 @@ MAX_PATCH_AREA = 32
 BLANK, GREY, BLACK = 0, 1, 2
 
 
-class FeatureSet(TransformerMixin, BaseEstimator):
+class TakesImages(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+
+class FeatureSet(TransformerMixin, TakesImages):
     """Subclasses state n_values (V) and write codes(); pixels_read() is found by trial.
 
     A subclass that overrides fit is taken to learn from the data, and is refitted in each fold.
@@ -55,9 +62,6 @@ class FeatureSet(TransformerMixin, BaseEstimator):
             images = np.rint(images).astype(np.uint8)
         with located(type(self).__module__, type(self).__name__):
             return np.asarray(self.codes(images)).reshape(len(images), -1)
-
-    def __sklearn_tags__(self) -> Tags:
-        return takes_images(super().__sklearn_tags__())
 
 
 class Pixels(FeatureSet):
@@ -152,30 +156,18 @@ def check_fitted(estimator: Any, attribute: str) -> None:
         check_is_fitted(estimator, attribute)
 
 
-def takes_images(tags: Tags) -> Tags:
-    tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-    return tags
-
-
 def check_images(X: ArrayLike, shape: tuple[int, ...] | None = None) -> np.ndarray:
     """Images as an array (n, rows, columns) on the scale 0 blank, 1 grey, 2 black."""
     images = np.asarray(X)
     if images.ndim != 3 or not images.size or images.dtype.kind not in "buif":
-        raise InputError(
-            f"Images must be numbers of shape (n, rows, columns); got {images.dtype} "
-            f"of shape {images.shape}."
-        )
+        found = f"{images.dtype} of shape {images.shape}"
+        raise InputError(f"Images must be numbers of shape (n, rows, columns); got {found}.")
     if shape and images.shape[1:] != shape:
-        raise InputError(
-            "The model was fitted on {}×{} images, but these are {}×{}.".format(
-                *shape, *images.shape[1:]
-            )
-        )
+        sizes = "{}×{} images, but these are {}×{}".format(*shape, *images.shape[1:])
+        raise InputError(f"The model was fitted on {sizes}.")
     if images.dtype == bool:
         return images * np.uint8(BLACK)
     if not images.max() <= BLACK or (images.dtype.kind != "u" and images.min() < BLANK):
-        raise InputError(
-            "Pixels must be 0 (blank), 1 (grey) or 2 (black), without NaN; found "
-            f"{images.min()} to {images.max()}. load_dataset converts grey values."
-        )
+        found = f"found {images.min()} to {images.max()}. load_images converts grey values."
+        raise InputError(f"Pixels must be 0 (blank), 1 (grey) or 2 (black), without NaN; {found}")
     return images

@@ -69,11 +69,8 @@ def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INC
 
 def confusion_heatmap(run: Evaluation, ax: Axes | None = None) -> Axes:
     """Row percentages. The colours follow their square root, so that small errors show."""
-    rates, n, left = (
-        run.confusion().to_numpy(),
-        len(run.class_names),
-        _inches(run.class_names) + 0.45,
-    )
+    rates, n = run.confusion().to_numpy(), len(run.class_names)
+    left = _inches(run.class_names) + 0.45
     side = min(max(1.5, 0.33 * n), PAGE_INCHES - 0.1 - left)
     ax = new_axes(ax, (side, side), (left, _below(run.class_names, side), 0.1, 0.1))
     ax.imshow(np.sqrt(rates), "Blues", vmin=0, vmax=10, interpolation="nearest", origin="upper")

@@ -10,7 +10,6 @@ from fontTools.ttLib import TTFont, TTLibError
 from matplotlib import font_manager
 
 BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
-FONT_ADVICE = "Install a font that has it (Chinese on Debian: fonts-noto-cjk), or change the text."
 
 
 @cache
@@ -30,8 +29,9 @@ def code_point(character: str) -> str:
     return f"[U+{ord(character):04X}]"
 
 
-def name_of(character: str) -> str:
-    return f"{code_point(character)} ({unicodedata.name(character, 'unnamed')})"
+def no_font(character: str) -> str:
+    missing = f"No font has {code_point(character)} ({unicodedata.name(character, 'unnamed')})"
+    return f"{missing}. Install one (Chinese on Debian: fonts-noto-cjk), or change the text."
 
 
 @cache
@@ -49,9 +49,7 @@ def plot_family(character: str) -> str | None:
 @cache
 def _system_fonts() -> list[Path]:
     fonts = [Path(name) for name in font_manager.findSystemFonts() if "LastResort" not in name]
-    return sorted(
-        fonts, key=lambda font: ("Regular" not in font.name, "Sans" not in font.name, font)
-    )
+    return sorted(fonts, key=lambda f: ("Regular" not in f.name, "Sans" not in f.name, f))
 
 
 @cache

@@ -22,9 +22,8 @@ def examples(data: Dataset, ax: Axes | None = None) -> Axes:
     """The first training images of each class (of the first 60 classes)."""
     truth, each = data.classes.searchsorted(data.train.labels), max(1, 10 // len(data.classes))
     rows = np.hstack([np.flatnonzero(truth == c)[:each] for c in np.unique(truth)[:60]])
-    return image_grid(
-        data.train.images[rows], [label(data.class_names[c]) for c in truth[rows]], ax
-    )
+    captions = [label(data.class_names[c]) for c in truth[rows]]
+    return image_grid(data.train.images[rows], captions, ax)
 
 
 def prototypes(

@@ -40,10 +40,8 @@ def learned_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> 
             mean = mean_evidence(run.model, train.images[train.labels == run.data.classes[c]], a, b)
             maps.append((mean, f"{names[a]} over {names[b]},\non images of {names[c]}"))
     scale = _diverging([mean for mean, _ in maps])
-    tiles, bar = (
-        [Tile(*each, scale) for each in maps],
-        (scale, "mean log-likelihood ratio per pixel"),
-    )
+    tiles = [Tile(*each, scale) for each in maps]
+    bar = scale, "mean log-likelihood ratio per pixel"
     return draw_tiles(tiles, min(4, len(tiles)), 1.4 if len(tiles) > 2 else 1.9, ax, [bar])
 
 

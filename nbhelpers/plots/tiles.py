@@ -57,11 +57,9 @@ def draw_tiles(
         axis.set(visible=axes, label_text=name)
     for i, (scale, title) in enumerate(bars):
         box = (i + 0.1) * width / len(bars), height + margin + 0.04, 0.8 * width / len(bars), 0.09
-        bar = ax.figure.colorbar(
-            scale, ax.inset_axes(box, transform=ax.transData), location="bottom"
-        )
-        bar.set_label(title, size=8.5)
-        bar.ax.tick_params(labelsize=8)
+        bar = ax.inset_axes(box, transform=ax.transData)
+        ax.figure.colorbar(scale, bar, location="bottom").set_label(title, size=8.5)
+        bar.tick_params(labelsize=8)
     return ax
 
 

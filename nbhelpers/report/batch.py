@@ -3,8 +3,8 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator
+from concurrent.futures import as_completed
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from ..data.builtin import GET_COURSE_DATA
 from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError
-from ..plots.fonts import FONT_ADVICE, name_of, unprintable
+from ..plots.fonts import no_font, unprintable
 from ..recipes import Recipe, parse_k, parse_recipe
 from ..text import slug, to_csv
 from . import NOTEBOOKS
@@ -27,6 +27,8 @@ from .export import export, read_notebook
 from .kernels import Kernels
 from .publish import publishing
 from .reuse import key_of, reuse
+
+RUN_NOTEBOOK = NOTEBOOKS / "feature_set.ipynb"
 
 
 class Job(NamedTuple):
@@ -45,25 +47,15 @@ def report(args: Namespace, kernels: Kernels) -> None:
     planned = [f"report.{ending}" for ending in [*args.format, "ipynb"]] + ["results.csv"]
     planned += [f"runs/{j.name}/{j.name}.{ending}" for j in jobs for ending in ("ipynb", "html")]
     with publishing(args.out, "report", planned) as stage, kernels:  # they stop before it ends
-        old = [
-            j.name
-            for j in jobs
-            if not args.fresh and reuse(f"runs/{j.name}", j.key, args.out, stage)
-        ]
-        print(f"Reused {len(old)} of {len(jobs)} runs", *old, sep="\n  ", flush=True)
-        to_do = sorted(
-            (j for j in jobs if j.name not in old), key=lambda j: j.recipe.family != "recipe"
-        )
-        done = kernels.each([partial(_run, job, args.k, kernels, stage) for job in to_do])
-        list(tqdm(done, "Notebooks", len(to_do), leave=False, unit=""))
+        old = [] if args.fresh else [j for j in jobs if reuse(j.name, j.key, args.out, stage)]
+        print(f"Reused {len(old)} of {len(jobs)} runs", *(job.name for job in old), sep="\n  ")
+        _run_all([job for job in jobs if job not in old], args.k, kernels, stage)
         runs = [json.loads((stage / "runs" / j.name / "result.json").read_bytes()) for j in jobs]
         (stage / "runs/results.json").write_text(json.dumps({"k": args.k, "runs": runs}))
         table = pd.DataFrame(map(_row, map(Evaluation.restored, runs, (job.data for job in jobs))))
         (stage / "results.csv").write_bytes(to_csv(table))
         # Text that is not given stays as the user's notebook has it.
-        values = {
-            name: text for name in ("title", "author", "credit") if (text := vars(args)[name])
-        }
+        values = {key: text for key in ("title", "author", "credit") if (text := vars(args)[key])}
         values["datasets"] = list(dict.fromkeys(job.source for job in jobs))
         values["features"] = list(dict.fromkeys(job.recipe.name for job in jobs if args.features))
         _write(args, kernels, stage, "figures", **values, k=args.k, results="runs/results.json")
@@ -75,23 +67,20 @@ def report(args: Namespace, kernels: Kernels) -> None:
 def lessons(args: Namespace, kernels: Kernels) -> None:
     source = args.dataset and _source(load_dataset(args.dataset, **args.reading))
     print("Running the lessons …", flush=True)
-    with publishing(
-        args.out, "lessons", [f"lessons.{e}" for e in [*args.format, "ipynb"]]
-    ) as stage:
+    planned = [f"lessons.{ending}" for ending in [*args.format, "ipynb"]]
+    with publishing(args.out, "lessons", planned) as stage:
         _write(args, kernels, stage, "figures/lessons", dataset=source, author=args.author)
 
 
 def _write(args: Namespace, kernels: Kernels, stage: Path, figures: str, **values: Any) -> None:
     mine, target = vars(args).get("notebook"), stage / f"{args.command}.ipynb"
-    source, home = (
-        (mine.absolute(), mine.absolute().parent) if mine else (NOTEBOOKS / target.name, stage)
-    )
-    kernels.run_alone(source, target, cwd=home, reuse=not mine, **values)
+    home = mine.parent if mine else stage
+    kernels.run(mine or NOTEBOOKS / target.name, target, home, bool(mine), **values).result()
     export(target, target.with_suffix(""), args.format, stage / figures, home, args.code)
 
 
 def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
-    data, notebook = study.data, (NOTEBOOKS / "feature_set.ipynb").read_bytes()
+    data, notebook = study.data, RUN_NOTEBOOK.read_bytes()
     notes = [*data.notes, *[GET_COURSE_DATA] * (data.name == "sample" and bool(data.kind))]
     notes += [f"Left out, as it does not fit this data: {name}" for name in study.left_out]
     print(data, *notes, sep="\n  ", flush=True)
@@ -107,24 +96,27 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
 
 def _check(jobs: list[Job], args: Namespace) -> None:
     if "pdf" in args.format and (missing := unprintable(args.title + args.author)):
-        raise InputError(f"No font has {name_of(missing[0])} of the title or author. {FONT_ADVICE}")
+        raise InputError(f"The title or author cannot be printed. {no_font(missing[0])}")
     if len({job.name for job in jobs}) < len(jobs):
         raise InputError("Two feature sets have names too alike for their folders. Rename one.")
     if (mine := args.notebook) and mine.resolve() == (args.out / "report.ipynb").resolve():
         raise InputError(f"{mine} is where the new report goes. Copy it to another name first.")
-    if mine and not any(
-        "parameters" in c.metadata.get("tags", []) for c in read_notebook(mine).cells
-    ):
+    cells = read_notebook(mine).cells if mine else []
+    if mine and not any("parameters" in cell.metadata.get("tags", []) for cell in cells):
         raise InputError(f'{mine} has no cell tagged "parameters". Start from report.ipynb.')
 
 
-def _run(job: Job, k: float | str, kernels: Kernels, stage: Path) -> None:
-    folder, ours = stage / "runs" / job.name, not job.recipe.sources
-    values = {"dataset": job.source, "features": job.recipe.name, "k": k}
-    values |= {"save_to": "result.json", "predictions_to": "predictions.csv"}
-    kernels.run(NOTEBOOKS / "feature_set.ipynb", folder / f"{job.name}.ipynb", None, ours, **values)
-    export(folder / f"{job.name}.ipynb", folder / job.name, ["html"], folder / "figures")
-    (folder / "key.txt").write_text(job.key)
+def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> None:
+    running, files = {}, {"save_to": "result.json", "predictions_to": "predictions.csv"}
+    for job in sorted(jobs, key=lambda job: job.recipe.family != "recipe"):  # the slowest first
+        target, own = stage / "runs" / job.name / f"{job.name}.ipynb", bool(job.recipe.sources)
+        values = {"dataset": job.source, "features": job.recipe.name, "k": k, **files}
+        running[kernels.run(RUN_NOTEBOOK, target, target.parent, own, **values)] = target, job.key
+    for done in tqdm(as_completed(running), "Notebooks", len(jobs), leave=False, unit=""):
+        done.result()
+        target, key = running[done]
+        export(target, target.with_suffix(""), ["html"], target.with_name("figures"))
+        target.with_name("key.txt").write_text(key)
 
 
 def _source(data: Dataset) -> str:

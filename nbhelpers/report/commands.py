@@ -48,7 +48,7 @@ def export(args: Namespace) -> None:
             from .kernels import Kernels
 
             with Kernels() as kernels:
-                kernels.run_alone(path.absolute(), executed, cwd=home, reuse=False)
+                kernels.run(path, executed, home, own=True).result()
         export(executed, stage / path.stem, args.format, home=home, code=args.code)
         (stage / path.name).unlink(missing_ok=True)
     print(*(out / name for name in dict.fromkeys(planned)), sep="\n")
@@ -83,10 +83,9 @@ def explore(args: Namespace) -> None:
     """Open a checkout's own notebooks, or copies of them. Files that are there already stay."""
     from ..data.builtin import data_folder
 
-    folder = args.folder or (
-        Path("nbhelpers-notebooks") if PACKAGE in NOTEBOOKS.parents else NOTEBOOKS
-    )
-    (folder := folder.absolute()).mkdir(parents=True, exist_ok=True)
+    installed = PACKAGE in NOTEBOOKS.parents
+    folder = Path(args.folder or ("nbhelpers-notebooks" if installed else NOTEBOOKS)).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
     for notebook in NOTEBOOKS.glob("*.ipynb"):
         if not (folder / notebook.name).exists():
             shutil.copyfile(notebook, folder / notebook.name)

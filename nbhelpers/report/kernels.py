@@ -7,12 +7,12 @@ import sys
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from operator import call
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
@@ -20,7 +20,6 @@ from jupyter_core.utils import ensure_event_loop, run_sync
 
 from ..errors import NotebookFailed
 
-T = TypeVar("T")
 RESET = "from nbhelpers.report.warm import reset; reset()"
 COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 FLAGS = ["--HistoryManager.enabled=False", "-c", RESET]
@@ -36,8 +35,8 @@ FOLDERS = re.compile(
 class Kernels:
     """`jobs` threads, each with a kernel of its own. Leaving the `with` block kills them all."""
 
-    def __init__(self, jobs: int = 1, env: Mapping[str, str] | None = None) -> None:
-        self.jobs, self.stopping, self.own = jobs, False, threading.local()
+    def __init__(self, jobs: int = 1, env: dict[str, str] | None = None) -> None:
+        self.jobs, self.stopping, self.local = jobs, False, threading.local()
         self.threads = ThreadPoolExecutor(jobs, initializer=ensure_event_loop, initargs=(True,))
         self.scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.started: list[_Kernel] = []
@@ -64,28 +63,19 @@ class Kernels:
 
     def warm(self) -> None:
         """Launch as many kernels as there are spare cores. They import in the background."""
-        list(self.each([self._kernel] * min(self.jobs, max(1, (os.cpu_count() or 1) - 1))))
+        spare = min(self.jobs, max(1, (os.cpu_count() or 1) - 1))
+        list(self.threads.map(call, [self._kernel] * spare))
 
-    def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
-        """The jobs' results, as they finish."""
-        return (future.result() for future in as_completed([*map(self.threads.submit, jobs)]))
+    def run(self, source: Path, target: Path, cwd: Path, own: bool, **values: Any) -> Future[None]:
+        """Start a notebook with these parameters. `own` code, the user's, ends its kernel's use."""
+        return self.threads.submit(self._run, source.absolute(), target, cwd, own, values)
 
-    def run_alone(self, source: Path, target: Path, **options: Any) -> None:
-        """As run, but from outside a job."""
-        self.threads.submit(self.run, source, target, **options).result()
-
-    def run(
-        self, source: Path, target: Path, cwd: Path | None = None, reuse: bool = True, **values: Any
-    ) -> None:
-        """Execute a notebook with these parameters into `target`, by default in its folder.
-
-        Call this from a job. Pass reuse=False if any code is the user's: no reset can undo that.
-        """
-        kernel, self.own.kernel = self._kernel(), None
+    def _run(self, source: Path, target: Path, cwd: Path, own: bool, values: dict) -> None:
+        kernel, self.local.kernel = self._kernel(), None
         import papermill  # slow, so the kernel starts first
 
         target.parent.mkdir(parents=True, exist_ok=True)
-        kernel.tell(f"__import__('os').chdir({str((cwd or target.parent).absolute())!r})")
+        kernel.tell(f"__import__('os').chdir({str(cwd.absolute())!r})")
         paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (source, target)]
         execute = partial(papermill.execute_notebook, *paths, values, **OPTIONS)
         try:
@@ -98,15 +88,15 @@ class Kernels:
             _remove_paths(target, failed=True)
             raise NotebookFailed(f"{error} (killed, or out of memory?)", target) from error
         _remove_paths(target)
-        if reuse:
-            kernel.tell(RESET)
-            self.own.kernel = kernel
-        else:
+        if own:
             run_sync(kernel.shutdown_kernel)()  # gently, so that the user's files are closed
+        else:
+            kernel.tell(RESET)
+            self.local.kernel = kernel
 
     def _kernel(self) -> "_Kernel":
         """This thread's kernel. Its sockets belong to the thread's event loop."""
-        if not getattr(self.own, "kernel", None):
+        if not getattr(self.local, "kernel", None):
             name = str(Path(self.scratch.name, uuid.uuid4().hex[:8]))
             kernel = _Kernel(connection_file=f"{name}.json")
             if os.name == "posix" and len(os.fsencode(name)) < 100:
@@ -115,10 +105,10 @@ class Kernels:
             run_sync(kernel.start_kernel)(env=self.env, cwd=self.scratch.name, stderr=DEVNULL)
             kernel.connection = _Connection(parent=kernel, **kernel.get_connection_info(True))
             self.started.append(kernel)
-            self.own.kernel = kernel
+            self.local.kernel = kernel
             if self.stopping:
                 kernel.kill()
-        return self.own.kernel
+        return self.local.kernel
 
 
 class _Connection(AsyncKernelClient):

@@ -18,7 +18,7 @@ from bs4.element import NavigableString
 from PIL import Image
 
 from ..errors import InputError
-from ..plots.fonts import BUNDLED, FONT_ADVICE, code_point, name_of, unprintable
+from ..plots.fonts import BUNDLED, code_point, no_font, unprintable
 from .html import TEMPLATES, picture_bytes, title_of
 from .pandoc import pandoc
 
@@ -80,7 +80,7 @@ def _save(picture: Tag, stem: Path) -> None:
 def _typst(body: BeautifulSoup) -> str:
     strings = [string for string in body(string=True) if not string.find_parent("math")]
     for character in (missing := unprintable("".join(strings))):
-        print(f"No font has {name_of(character)}. {FONT_ADVICE}", file=sys.stderr)
+        print(no_font(character), file=sys.stderr)
     named = {ord(character): code_point(character) for character in missing}
     for string in strings:
         if type(string) is Comment and re.fullmatch(r"cell \d+", string):

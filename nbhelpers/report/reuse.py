@@ -23,9 +23,9 @@ def software() -> str:
     return hashlib.sha256(repr([source, installed, sys.version]).encode()).hexdigest()
 
 
-def reuse(folder: str, key: str, out: Path, stage: Path) -> bool:
+def reuse(run: str, key: str, out: Path, stage: Path) -> bool:
     """Copy a run's folder to the stage, if it has this key and its files are as they were."""
-    names = unchanged(out, folder) or []
+    names = unchanged(out, folder := f"runs/{run}") or []
     same = f"{folder}/key.txt" in names and (out / folder / "key.txt").read_text() == key
     for name in names if same else []:
         (stage / name).parent.mkdir(parents=True, exist_ok=True)

@@ -16,10 +16,9 @@ def accuracies(runs: Sequence[Evaluation]) -> pd.DataFrame:
     rows = []
     for run in runs:
         row: dict[str, object] = {"features": run.title, "k": decimal(run.k)}
-        if run.cv_accuracy is not None:  # with so many digits that only ties look alike
-            row["cross-validation"] = pct(
-                run.cv_accuracy, max(2, len(str(len(run.data.train))) - 2)
-            )
+        if run.cv_accuracy is not None:
+            digits = max(2, len(str(len(run.data.train))) - 2)  # so that only ties look alike
+            row["cross-validation"] = pct(run.cv_accuracy, digits)
         row |= {"test": pct(run.accuracy), "95% interval": "–".join(map(pct, run.interval))}
         if len(run.class_names) == 2:
             row |= run.outcomes()
@@ -41,10 +40,8 @@ def ladder(run: Evaluation) -> pd.DataFrame:
     """A row for each rung. One that was kept is compared with the kept rung before it."""
     rows, before = [], None
     for rung in run.ladder:
-        row = {
-            "rung": rung["features"] + " (not kept)" * (not rung["kept"]),
-            "k": decimal(rung["k"]),
-        }
+        name = rung["features"] if rung["kept"] else f"{rung['features']} (not kept)"
+        row = {"rung": name, "k": decimal(rung["k"])}
         row |= {"validation": pct(rung["validation"], 2)} if "validation" in rung else {}
         if rung["kept"]:
             row["test"] = pct((after := Predictions(run.data, rung["predicted"])).accuracy)
