@@ -17,7 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
 from nbhelpers import Split, evaluate, load_dataset, load_images, make_classifier
-from nbhelpers.bayes.ladder import fingerprint
+from nbhelpers.bayes.classifier import fingerprint
 from nbhelpers.recipes import ASSIGNMENT_PATCHES
 
 

@@ -1,11 +1,9 @@
-from .analysis.evaluation import compare, evaluate
+from .analysis.evaluation import Evaluation, compare, evaluate
 from .analysis.evidence import evidence_map, imagine
-from .analysis.results import Evaluation
 from .bayes.classifier import ImageClassifier
 from .bayes.model import NaiveBayes
 from .data.dataset import Dataset, Split
-from .data.load import load_dataset
-from .data.unlabelled import load_images
+from .data.load import load_dataset, load_images
 from .errors import InputError
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
 from .recipes import FEATURE_SETS, make_classifier

@@ -1,25 +1,21 @@
-"""The nbhelpers command: its options and exit codes."""
+"""The nbhelpers command. Each subcommand imports what it needs late, so that all start at once."""
 
-import argparse
 import codecs
+import os
 import re
+import shutil
 import signal
+import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .errors import InputError, NotebookFailed
-from .report import CODE, FORMATS, commands
+from .report import CODE, FORMATS, NOTEBOOKS, PACKAGE
 
-COMMANDS = {
-    "report": "run each feature set, and write the report",
-    "predict": "train, and classify new images; prints CSV",
-    "download": "fetch the course's digits and faces",
-    "explore": "open the explorer in JupyterLab",
-    "lessons": "run and export the lessons notebook",
-    "export": "export a notebook as HTML and PDF",
-}
 EXPECTED = InputError, NotebookFailed, OSError, MemoryError
 READING = "shape", "thresholds", "class_names", "seed"
 DATASET = "digits, faces, sample or a path (default: the course data, else sample)"
@@ -41,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parser().parse_args(argv)
         args.reading = {name: vars(args).get(name) for name in READING}
-        getattr(commands, args.command)(args)
+        args.run(args)
     except (Exception, KeyboardInterrupt) as error:
         if not (interrupts or isinstance(error, EXPECTED)):
             raise
@@ -51,23 +47,117 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def report(args: Namespace) -> None:
+    """Run each feature set, and write the report."""
+    named = (file for name in args.features for file in re.findall(r"([^+]+\.py):", name))
+    files = {Path(file).expanduser().absolute() for file in named}
+    if len({file.name for file in files}) < len(files):
+        raise InputError("Two files of feature sets have the same name. Rename one.")
+    # The kernels learn where things are from their environment, so no notebook holds a path.
+    env = {"NBHELPERS_FEATURES": os.pathsep.join(map(str, files))}
+    env["NBHELPERS_BATCH"] = str(args.out.absolute() / ".nbhelpers/stage")
+    n_runs = len(args.features) * (len(args.dataset) or 2) or 16
+    lessons(args, min(args.jobs or min(os.cpu_count() or 1, 8), n_runs), env)
+
+
+def lessons(args: Namespace, jobs: int = 1, env: dict[str, str] | None = None) -> None:
+    """Run and export the lessons notebook."""
+    from .report.kernels import Kernels
+
+    with Kernels(jobs, env) as kernels:
+        kernels.warm()  # they start while this process imports
+        from .report import batch
+
+        getattr(batch, args.command)(args, kernels)
+    print(*(args.out / f"{args.command}.{end}" for end in dict.fromkeys(args.format)), sep="\n")
+
+
+def export(args: Namespace) -> None:
+    """Export a notebook as HTML and PDF, without changing it."""
+    from .report.export import export, read_notebook
+    from .report.kernels import Kernels
+    from .report.publish import publishing
+
+    read_notebook(path := args.notebook)
+    out, planned = args.out or path.parent, [f"{path.stem}.{ending}" for ending in args.format]
+    with publishing(out, f"export {' '.join(planned)}", planned) as stage:
+        executed, home = stage / path.name if args.execute else path, path.absolute().parent
+        if args.execute:
+            with Kernels() as kernels:
+                kernels.run(path, executed, home, own=True).result()
+        export(executed, args.format, stage / path.stem, home, args.code)
+        (stage / path.name).unlink(missing_ok=True)
+    print(*(out / name for name in dict.fromkeys(planned)), sep="\n")
+
+
+def predict(args: Namespace) -> None:
+    """Train, and classify new images. Prints CSV."""
+    from pandas import DataFrame
+
+    from .analysis.study import data_recipe, default_datasets, make_classifier
+    from .data.load import load_dataset, read_images
+    from .text import to_csv
+
+    data = load_dataset(args.dataset or default_datasets()[0], **args.reading)
+    model = make_classifier(features := args.features or data_recipe(data), args.k, calibrate=True)
+    names, images = read_images(args.paths, like=data)
+    print(f"Training {features} on {data}", *data.notes, sep="\n  ", file=sys.stderr, flush=True)
+    model.fit(data.train.images, data.train.labels)
+    proba = DataFrame(model.predict_proba(images), columns=data.class_names)
+    columns = {"predicted": proba.idxmax(axis=1), "confidence": proba.max(axis=1).round(4)}
+    sys.stdout.buffer.write(to_csv(DataFrame({"image": names} | columns)))
+
+
+def download(_: Namespace) -> None:
+    """Fetch the course's digits and faces."""
+    from .data import builtin, download
+
+    download.download(builtin.data_folder())
+    print(f"The course's digits and faces are in {builtin.data_folder()}")
+
+
+def explore(args: Namespace) -> None:
+    """Open the explorer in JupyterLab."""
+    from .data.builtin import data_folder
+
+    installed = PACKAGE in NOTEBOOKS.parents
+    folder = Path(args.folder or ("nbhelpers-notebooks" if installed else NOTEBOOKS)).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    for notebook in NOTEBOOKS.glob("*.ipynb"):
+        if not (folder / notebook.name).exists():
+            shutil.copyfile(notebook, folder / notebook.name)
+    print(f"The notebooks are in {folder}", flush=True)
+    # This environment's own "python3" kernel must come before any other of that name.
+    own = str(Path(sys.prefix, "share", "jupyter"))
+    search_path = os.pathsep.join(filter(None, [own, os.environ.get("JUPYTER_PATH")]))
+    os.environ.update(JUPYTER_PATH=search_path, NBHELPERS_DATA=str(data_folder()))
+    os.environ.pop("MPLBACKEND", None)
+    command = [sys.executable, "-m", "jupyterlab", *args.jupyter, f"--ServerApp.root_dir={folder}"]
+    command.append("--LabApp.default_url=/lab/tree/explore.ipynb")
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # Jupyter then handles Ctrl-C itself
+    sys.exit(subprocess.call(command))
+
+
 def _plain_sign(error: Any) -> tuple[str, int]:
     return "x" if error.object[error.start] == "×" else "?", error.start + 1
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser() -> ArgumentParser:
     parser = _Parser(prog="nbhelpers", description="Naive Bayes image classification reports.")
     choice = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {n: choice.add_parser(n, help=text, description=text) for n, text in COMMANDS.items()}
+    for run in report, predict, download, explore, lessons, export:
+        command = choice.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        command.set_defaults(run=run)
 
     def add(where: str, name: str, metavar: Any, text: str, **more: Any) -> None:
         for command in where.split():
-            parsers[command].add_argument(name, help=text, **more).metavar = metavar or None
+            choice.choices[command].add_argument(name, help=text, **more).metavar = metavar or None
 
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     training, writing = "report lessons predict", "report lessons export"
@@ -83,7 +173,7 @@ def _parser() -> argparse.ArgumentParser:
     add("report lessons", "--author", "TEXT", "for page one", default="")
     add("report", "--credit", "TEXT", "where the data comes from", default="")
     add("report", "--fresh", "", "reuse no finished run", action="store_true")
-    add("report", "--jobs", "N", "notebooks at once (default: one a core, up to 8)", type=_from(1))
+    add("report", "--jobs", "N", "at once (default: a core each, up to 8)", type=partial(_whole, 1))
     add("report lessons", "--out", "DIR", "default: out", type=Path, default=Path("out"))
     add("export", "--out", "DIR", "default: the notebook's folder", type=Path)
     add("export", "--execute", "", "run a copy of the notebook first", action="store_true")
@@ -93,22 +183,19 @@ def _parser() -> argparse.ArgumentParser:
     levels = "where grey and black begin, of 255 (default: 20 192)"
     add(training, "--thresholds", ("GREY", "BLACK"), levels, nargs=2, type=float)
     add(training, "--class-names", "NAME", "a name for each label, in sorted order", nargs="+")
-    add(training, "--seed", "N", "for data that must be split", type=_from(0), default=0)
+    add(training, "--seed", "N", "for data that must be split", type=partial(_whole, 0), default=0)
     add("explore", "--folder", "DIR", "copy the notebooks here, and open them", type=Path)
     add("explore", "jupyter", "-- OPTION", "passed on to JupyterLab", nargs="*")
     return parser
 
 
-def _from(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not re.fullmatch("[0-9]{1,9}", text) or int(text) < least:
-            raise argparse.ArgumentTypeError(f"give a whole number from {least}, not {text!r}")
-        return int(text)
-
-    return whole_number
+def _whole(least: int, text: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or int(text) < least:
+        raise ArgumentTypeError(f"give a whole number from {least}, not {text!r}")
+    return int(text)
 
 
 def _shape(text: str) -> tuple[int, int]:
     if not (found := re.fullmatch("([0-9]+)[xX×]([0-9]+)", text)):
-        raise argparse.ArgumentTypeError(f"give ROWSxCOLUMNS, such as 28x28, not {text!r}")
+        raise ArgumentTypeError(f"give ROWSxCOLUMNS, such as 28x28, not {text!r}")
     return int(found[1]), int(found[2])

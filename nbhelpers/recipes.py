@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from .bayes.checks import check_k
-from .bayes.classifier import ImageClassifier
-from .bayes.ladder import Climber
+from .bayes.classifier import Climber, ImageClassifier
 from .bayes.model import Priors
 from .errors import InputError
-from .features.copies import mirrored, warped
 from .features.ferns import Ferns
 from .features.own import load_features
-from .features.preparation import deskew, normalise
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
+from .features.steps import deskew, mirrored, normalise, warped
 
 FEATURE_SETS: dict[str, Any] = {"pixels": Pixels, "ternary": Ternary, "ferns": Ferns}
 STEPS: dict[str, tuple[str, Any]] = {  # the parameter that each sets, and its value
@@ -26,10 +24,8 @@ STEPS: dict[str, tuple[str, Any]] = {  # the parameter that each sets, and its v
     "styles": ("styles", 64),
     "slide": ("slide", (0, -4, 4, -8, 8)),
 }
-ASSIGNMENT_PATCHES = [
-    *(f"disjoint-{size}" for size in ["2x2", "2x4", "4x2", "4x4"]),
-    *(f"overlap-{size}" for size in ["2x2", "2x4", "4x2", "4x4", "2x3", "3x2", "3x3"]),
-]
+SIZES = ["2x2", "2x4", "4x2", "4x4", "2x3", "3x2", "3x3"]
+ASSIGNMENT_PATCHES = [f"disjoint-{s}" for s in SIZES[:4]] + [f"overlap-{s}" for s in SIZES]
 LADDERS = {
     "best-digits": ["overlap-3x3", "deskew", "normalise", "ferns", "styles", "warps"],
     "best-faces": ["overlap-3x3", "ferns", "mirrors", "slide"],
@@ -120,12 +116,11 @@ def _feature_set(word: Any, seed: int) -> Recipe:
         features, sources = load_features(*found.groups())
         word = f"{Path(found[1]).name}:{found[2]}"
     else:
-        raise InputError(
-            f"No feature set {word!r}. Give {', '.join([*LADDERS, *FEATURE_SETS])}, disjoint-NxM, "
-            f"overlap-NxM or FILE.py:CLASS. Steps join a feature set with +: {', '.join(STEPS)}."
-        )
+        known = ", ".join([*LADDERS, *FEATURE_SETS, "disjoint-NxM", "overlap-NxM", "FILE.py:CLASS"])
+        steps = f"Steps join a feature set with +: {', '.join(STEPS)}."
+        raise InputError(f"No feature set {word!r}. Give one of {known}. {steps}")
     if not isinstance(features, FeatureSet):
-        raise InputError(f"{word} is not a FeatureSet.")
+        raise InputError(f"{word} is not in that file, or is not a FeatureSet.")
     if "seed" in features.get_params():
         features.set_params(seed=seed)
     return replace(_describe(features, word), sources=sources)

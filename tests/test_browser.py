@@ -77,7 +77,7 @@ def test_the_tour(tmp_path, sample):
         page.get_by_role("button", name="Again").click()
         expect(samples).not_to_have_attribute("src", before)
 
-        expect(page.get_by_role("row", name="deskew+edges")).to_be_visible()
+        expect(page.get_by_text("deskew+edges on ", exact=False)).to_be_visible()
         expect(page.locator("[data-mime-type$=stderr]")).to_have_count(0)
 
         tune.get_by_label("features").select_option("edges")  # offered after one Run All

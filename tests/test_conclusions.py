@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from helpers import make_arrays, page, write_course
 
 from nbhelpers import evaluate, load_dataset, make_classifier
 from nbhelpers.analysis.evaluation import score_rungs
+from nbhelpers.data.builtin import store
 from nbhelpers.report import NOTEBOOKS
 from nbhelpers.report.export import export
 from nbhelpers.report.kernels import Kernels
@@ -38,10 +40,12 @@ def tell(tmp_path_factory):
                 stored = {"k": values["k"], "runs": [json.loads(run.to_json()) for run in runs]}
                 (folder / "runs.json").write_text(json.dumps(stored))
                 values |= {"results": "runs.json", "features": [run.features for run in runs]}
-            values |= {"datasets": ["toy"]} if notebook == "report" else {"dataset": "toy"}
+            values.setdefault(
+                *("datasets", ["toy"]) if notebook == "report" else ("dataset", "toy")
+            )
             source = NOTEBOOKS / f"{notebook}.ipynb"
             kernels.run(source, folder / "a.ipynb", folder, own=False, **values).result()
-            export(folder / "a.ipynb", folder / "a", ["html"])
+            export(folder / "a.ipynb", ["html"], folder / "a", folder, "hidden")
             return page(folder / "a.html")
 
         yield run
@@ -162,6 +166,49 @@ def test_new_values_are_counted_for_the_true_class(tell):
     assert f"new values goes from {11 / 360:.1%} to {6 / 90:.1%}" in text
 
 
+@pytest.mark.parametrize(
+    ("drawn", "expected", "found"), [("bars", "16.7%", "0.0%"), ("dots", "8.3%", "16.7%")]
+)
+def test_neighbours_differ_less_than_chance_only_in_connected_shapes(tell, drawn, expected, found):
+    images = np.zeros((4, 6, 6), np.uint8)
+    for i, image in enumerate(images):
+        image[np.s_[i, :] if drawn == "bars" else np.s_[i // 2, i % 2 :: 2]] = 2
+    split = {"x": np.tile(images, (3, 1, 1)), "y": np.tile([0, 0, 1, 1], 3)}
+    arrays = {f"{key}_{part}": split[key] for key in split for part in ("train", "test")}
+    text = words(tell(arrays, features=["pixels", "disjoint-2x2"], k=1))
+    assert f"differ in {expected} of cases; in the training images they differ in {found}" in text
+    assert ("connected shapes" in text) == (drawn == "bars")
+
+
+@pytest.mark.parametrize(("bars", "rival_bar", "verdict"), [(3, 0, "less"), (7, 2, "more")])
+def test_whether_likely_images_have_less_ink(tell, bars, rival_bar, verdict):
+    """Class 0 has a dot, and some of its images a bar. The rival has the bar always or never."""
+    dot, both, rival = images = np.zeros((3, 6, 6), np.uint8)
+    dot[0, 0] = both[0, 0] = both[3] = rival[5, 5] = 2
+    rival[3] = rival_bar
+    train = images[[1] * bars + [0] * (10 - bars) + [2] * 10]
+    arrays = {"x_train": train, "y_train": np.repeat([0, 1], 10), "x_test": images}
+    text = words(tell(arrays | {"y_test": np.array([0, 0, 1])}, features=["pixels"], k=1))
+    assert f"being likely goes with {verdict} ink" in text
+
+
+def test_the_table_gives_the_accuracy_at_each_k(tell):
+    curves = {"cv_curve": {0.001: 0.8, 0.5: 0.7, 5.0: 0.6}, "k": 0.001}
+    run = evaluate(ARRAYS, "overlap-2x2")
+    run = scoring(run, 75, **curves, test_curve=run.test_curve | {0.001: 0.75, 0.5: 0.65})
+    row = tell(ARRAYS, runs=[run], k="cv").find("td", string="overlapping 2×2").parent
+    cells = ["0.001", "80.00%", "75.0%", "68.6%–80.5%", "0.5", "65.0%"]
+    assert [cell.text for cell in row][1:] == cells
+
+
+def test_a_gap_on_our_own_split_is_luck(tell):
+    data = load_dataset((ARRAYS["x_test"], ARRAYS["y_test"]))
+    run = evaluate(data, "pixels")
+    run = scoring(run, 50, cv_curve=dict.fromkeys(run.cv_curve, 0.9))
+    text = words(tell(ARRAYS, runs=[run], k="cv", datasets=[store(data)]))
+    assert "luck of the draw" in text and "poor explanation" not in text
+
+
 def test_a_few_mistakes_never_round_to_all_right(tell):
     arrays = make_arrays(n_test=10_000)
     text = words(tell(arrays, runs=[scoring(evaluate(arrays, "pixels", 1), 99.96)], k=1))
@@ -172,7 +219,8 @@ def test_a_few_mistakes_never_round_to_all_right(tell):
 def test_the_ladder_admits_a_lower_rung_that_scores_higher(tell, last):
     run = scoring(score_rungs(evaluate(ARRAYS, "best-faces", 2)), last)
     for rung, percent in zip(run.ladder, [50, 80, 70, last], strict=True):
-        rung["predicted"] = scoring(run, percent).predicted
+        rung["test"] = percent / 100
+    run.ladder[2] |= {"mended": 0, "broken": 20}
     html = tell(ARRAYS, runs=[run], k=2)
     text = words(html)
     assert f"mistakes go from 100 to {200 - 2 * last}" in text
@@ -181,6 +229,23 @@ def test_the_ladder_admits_a_lower_rung_that_scores_higher(tell, last):
     assert "beforehand" not in text
     row = [cell.text for cell in html.find("td", string="ferns+mirrors").parent]
     assert row[:5] == ["ferns+mirrors", "2", "70.0%", "0", "20"]
+
+
+def test_each_rung_is_compared_with_the_one_before(tell, sample):
+    data = replace(sample, train=sample.train[::20], test=sample.test[::5])
+    arrays = {
+        "x_train": data.train.images,
+        "y_train": data.train.labels,
+        "x_test": data.test.images,
+        "y_test": data.test.labels,
+    }
+    text = words(tell(arrays, "feature_set", features="best-faces", k=2))
+    runs = [evaluate(data, name, 2) for name in ("overlap-3x3", "ferns", "ferns+mirrors")]
+    for before, after in pairwise(runs):
+        mended, broken = (after.correct > before.correct), (after.correct < before.correct)
+        assert mended.sum() != broken.sum()
+        change = f"test {after.accuracy:.1%}; mends {mended.sum()} and breaks {broken.sum()}"
+        assert f"{after.features}, k = 2: {change}" in text
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nbhelpers import evaluate, load_dataset, make_classifier
-from nbhelpers.bayes.ladder import fingerprint
+from nbhelpers.bayes.classifier import fingerprint
 from nbhelpers.data.builtin import course_source
 from nbhelpers.recipes import COURSE_KS
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import make_arrays
 
 from nbhelpers import FEATURE_SETS, Pixels, Ternary, evaluate, load_dataset
+from nbhelpers.data.digit import digit_image
 from nbhelpers.explorer import Explorer
-from nbhelpers.explorer.drawing import digit_image
 
 SEVEN = [[[0, 0], [60, 0], [20, 100]]]
 

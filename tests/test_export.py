@@ -16,7 +16,7 @@ from pypdf import PdfReader
 
 from nbhelpers import InputError
 from nbhelpers.cli import main
-from nbhelpers.report.export import NbhelpersHTML, NbhelpersPDF, export
+from nbhelpers.report.export import NbhelpersHTML, NbhelpersPDF, export, save_figures
 
 PROSE = """# My notes
 
@@ -55,7 +55,8 @@ def save(folder, *cells):
 def exported(folder, *cells, code="hidden", **metadata):
     """The page, and the PDF's text. The files are named r."""
     nbformat.write(new_notebook(cells=list(cells), metadata=metadata), folder / "r.ipynb")
-    export(folder / "r.ipynb", folder / "r", ["html", "pdf"], folder / "figures", code=code)
+    body = export(folder / "r.ipynb", ["html", "pdf"], folder / "r", folder, code)
+    save_figures(body, folder / "figures")
     return page(folder / "r.html"), pdf_text(folder / "r.pdf")
 
 

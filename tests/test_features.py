@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from nbhelpers import InputError, NaiveBayes, Patches, Pixels, Ternary, make_classifier
+from nbhelpers import FeatureSet, InputError, NaiveBayes, Patches, Pixels, Ternary, make_classifier
 
 
 @given(st.integers(1, 8), st.integers(1, 4), st.booleans(), st.integers(0, 5), st.booleans())
@@ -62,3 +62,16 @@ def test_grid_search_over_a_pipeline(toy):
     np.testing.assert_allclose(
         search.predict_proba(toy.test.images), same.predict_proba(toy.test.images)
     )
+
+
+@pytest.mark.parametrize("differ", [np.not_equal, np.greater, np.logical_and])
+def test_a_user_s_feature_is_placed_on_the_pixels_that_it_reads(differ):
+    class Neighbours(FeatureSet):
+        n_values = 2
+
+        def codes(self, images):
+            return differ(images[:, :, :-1] > 0, images[:, :, 1:] > 0)
+
+    left = np.arange(28 * 28).reshape(28, 28)[:, :-1].ravel()
+    found = Neighbours().fit(np.zeros((1, 28, 28))).pixels_read()
+    np.testing.assert_array_equal(found, np.transpose([left, left + 1]))

@@ -111,7 +111,7 @@ def test_failures_are_clean_and_name_no_folder(tmp_path):
         ]:
             with pytest.raises(NotebookFailed, match=cause) as failure:
                 run(kernels, folder, source, file=str(folder / "absent.csv"))
-            text = failure.value.notebook.read_text("utf-8")
+            text = failure.value.args[1].read_text("utf-8")
             assert "absent.csv" in text
             assert not [part for part in (tmp_path.name, "Lee", sys.prefix) if part in text]
     assert not living_kernels()

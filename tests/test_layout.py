@@ -22,5 +22,6 @@ def test_layers_import_only_those_before_them():
         parts = path.relative_to(PACKAGE).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                imported = (node.module or "__init__").split(".")[0]
+                named = node.names[0].name if node.names[0].name in RANK else "__init__"
+                imported = (node.module or named).split(".")[0]
                 assert RANK[imported] <= RANK[parts[0]], f"{'/'.join(parts)} imports {imported}"

@@ -106,7 +106,7 @@ def test_plain_papermill_loads_a_feature_file(hand_in, tmp_path):
         ("ink = inked", "ink = inkd", r"mine\.py, line 9: NameError"),
         ("n_values = 3", "n_values = = 3", r"SyntaxError.*mine\.py, line 6"),
         ("my_tools", "no_tools", r"mine\.py, line 2: ModuleNotFoundError"),
-        ("class Edges", "class Ridges", "no attribute 'Edges'"),
+        ("class Edges", "class Ridges", "mine.py:Edges is not in that file"),
         ("(FeatureSet)", "", "not a FeatureSet"),
         ("n_values = 3", "n_values = 2", "n_values is 2"),
         ("n_values = 3", "", "must state n_values"),

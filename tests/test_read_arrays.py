@@ -3,7 +3,7 @@ import pytest
 from helpers import assert_holds, in_grey, make_arrays, write_idx, zip_folder
 
 from nbhelpers import InputError, load_dataset
-from nbhelpers.data import cache
+from nbhelpers.data import builtin
 
 LEVELS = make_arrays()
 GREY = in_grey(LEVELS)
@@ -93,7 +93,7 @@ def test_nothing_is_unpickled(tmp_path):
 
 def test_class_names_survive_the_cache():
     data = load_dataset(GREY, class_names=np.array(["一", "b", "c"]))
-    again = load_dataset(cache.store(data))
+    again = load_dataset(builtin.store(data))
     assert_holds(again, LEVELS)
     assert again.class_names == ["一", "b", "c"]
     with pytest.raises(InputError, match="3 classes need as many"):
@@ -163,9 +163,9 @@ def test_class_names_follow_numbered_labels(stem):
 
 
 def test_the_cache_is_written_once_and_mended_if_cut_short():
-    name = cache.store(data := load_dataset(GREY, class_names="xyz"))
-    file = cache.cache_folder() / f"{name.removeprefix(cache.PREFIX)}.npz"
+    name = builtin.store(data := load_dataset(GREY, class_names="xyz"))
+    file = builtin.cache_folder() / f"{name.removeprefix(builtin.PREFIX)}.npz"
     before = file.stat().st_ino
-    assert (cache.store(data), file.stat().st_ino) == (name, before)
+    assert (builtin.store(data), file.stat().st_ino) == (name, before)
     file.write_bytes(file.read_bytes()[:99])
-    assert_holds(load_dataset(cache.store(data)), LEVELS)
+    assert_holds(load_dataset(builtin.store(data)), LEVELS)

@@ -5,9 +5,9 @@ from helpers import GREYS, as_text, in_grey, make_arrays, zip_folder
 from PIL import Image, ImageDraw
 
 from nbhelpers import InputError, load_dataset, load_images, make_classifier
-from nbhelpers.data import cache
-from nbhelpers.data.unlabelled import read_images
-from nbhelpers.explorer.drawing import digit_image
+from nbhelpers.data import builtin
+from nbhelpers.data.digit import digit_image
+from nbhelpers.data.load import read_images
 
 LEVELS = make_arrays()
 
@@ -56,7 +56,7 @@ def test_images_in_the_training_form_are_unchanged(tmp_path, sample, name):
 
 def test_what_training_taught_is_applied_unchanged():
     faint = {key: 200 - GREYS[x] // 8 if key[0] == "x" else x for key, x in LEVELS.items()}
-    like = load_dataset(cache.store(load_dataset(faint)))
+    like = load_dataset(builtin.store(load_dataset(faint)))
     np.testing.assert_array_equal(load_images(faint["x_test"], like), LEVELS["x_test"])
     only_grey = np.minimum(LEVELS["x_test"][:1], 1)
     np.testing.assert_array_equal(load_images(200 - GREYS[only_grey] // 8, like), only_grey)
@@ -83,3 +83,18 @@ def test_a_picture_that_cannot_be_read_is_named(tmp_path, sample, fault):
         (tmp_path / fault).write_bytes(b"\0\0\0\x18ftyp")
     with pytest.raises(InputError, match=fault):
         load_images(tmp_path, like=sample)
+
+
+def test_one_try_names_every_such_picture(tmp_path, sample):
+    Image.new("L", (28, 28), 255).save(tmp_path / "blank.png")
+    (tmp_path / "broken.png").write_bytes(b"\0\0\0\x18ftyp")
+    with pytest.raises(InputError, match=r"blank\.png: .*\n.*broken\.png: "):
+        load_images(tmp_path, like=sample)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_one_picture_in_memory_is_read_as_its_file_is(tmp_path, sample, mode):
+    picture = photo(sample.test.images[0], np.random.default_rng(0)).convert(mode)
+    picture.save(tmp_path / "a.png")
+    for source in picture, np.asarray(picture):
+        np.testing.assert_array_equal(load_images(source, "sample"), load_images(tmp_path, sample))

@@ -8,11 +8,10 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 from nbhelpers import ImageClassifier, Pixels, evaluate, evidence_map, make_classifier
+from nbhelpers.bayes.parts import find_styles
 from nbhelpers.bayes.search import make_folds
-from nbhelpers.bayes.styles import find_styles
-from nbhelpers.features.copies import N_WARPS, mirrored, moved, warped
 from nbhelpers.features.ferns import Ferns, edge_maps
-from nbhelpers.features.preparation import deskew, normalise
+from nbhelpers.features.steps import N_WARPS, deskew, mirrored, moved, normalise, warped
 
 
 def bar(top=6, bottom=22, left=13, lean=0.0):

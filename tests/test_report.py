@@ -15,7 +15,7 @@ from nbhelpers import evaluate, load_dataset
 from nbhelpers.cli import main
 from nbhelpers.plots.fonts import unprintable
 from nbhelpers.report import NOTEBOOKS
-from nbhelpers.story.words import duration
+from nbhelpers.text import duration
 
 FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]
 PER_RUN = ["smoothing", "rates", "confusion", "prototypes", "odds"]

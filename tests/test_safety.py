@@ -86,7 +86,7 @@ def test_a_failed_notebook_is_kept_and_named(out, toy_folder, tmp_path, monkeypa
     before = snapshot(out)
     assert main(arguments(toy_folder, out, "pixels")) == 1
     message, kept = capsys.readouterr().err, out / "failed/toy-pixels.ipynb"
-    assert "ZeroDivisionError" in message
+    assert "feature_set.ipynb, at In [3]: ZeroDivisionError" in message
     assert str(kept) in message
     assert "ZeroDivisionError" in kept.read_text("utf-8")
     assert snapshot(out) == before
@@ -120,6 +120,7 @@ def test_an_interrupted_run_leaves_no_trace(out, toy_folder, how, delay):
     done = finish(process)
     assert done.returncode == (1 if how == "kill the kernel" else 130)
     assert done.stderr.splitlines()[-1].startswith(("nbhelpers: Interrupted", "It is kept as"))
+    assert how == "kill the kernel" or "Kernel died" not in done.stderr
     assert not any(map(is_kernel, kernels))
     assert snapshot(out) == before
 

@@ -23,7 +23,7 @@ def said(tmp_path_factory):
                 new_notebook(cells=[*map(new_code_cell, [SETUP, *cells])]), folder / "a.ipynb"
             )
             kernels.run(folder / "a.ipynb", folder / "b.ipynb", folder, own=False).result()
-            export(folder / "b.ipynb", folder / "b", ["html"], code="hidden")
+            export(folder / "b.ipynb", ["html"], folder / "b", folder, "hidden")
             return page(folder / "b.html").main
 
         yield run

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ..bayes.counter import Counter
+from ..bayes.parts import Counter
 from ..bayes.search import make_folds
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
@@ -20,17 +20,16 @@ from ..errors import InputError
 from ..features.sets import GREY
 from ..recipes import ASSIGNMENT_PATCHES, make_classifier, parse_k
 from ..text import slug
-from .evaluation import evaluate, score_rungs
-from .results import Evaluation
+from .evaluation import Evaluation, evaluate, score_rungs
+
+Names = Sequence[str] | str
 
 
 @dataclass
 class Study:
-    """`left_out` names the default feature sets that do not fit the data."""
-
     data: Dataset
     features: list[str]
-    left_out: list[str]
+    left_out: list[str]  # the default feature sets that do not fit the data
     runs: list[Evaluation] = field(default_factory=list)
 
     def get(self, features: str) -> Evaluation | None:
@@ -44,14 +43,10 @@ class Study:
         return self.family("disjoint", "overlapping")
 
     def in_detail(self) -> Evaluation:
-        """The run that the report follows closely, with its model: pixels, or else the first."""
-        run = self.get("pixels") or self.runs[0]
-        run.model  # noqa: B018 (a stored run is fitted here)
-        return run
+        return self.get("pixels") or self.runs[0]
 
 
 def plan_studies(sources: Sequence[Source], features: Sequence[str], **options: Any) -> list[Study]:
-    """Load the data sets, and choose their feature sets. `options` go to load_dataset."""
     studies: list[Study] = []
     found = [load_datasets(source, **options) for source in sources or default_datasets()]
     for data in (data for each in found for data in each.values()):
@@ -71,21 +66,16 @@ def data_recipe(data: Dataset) -> str:
     return f"best-{data.kind}" if data.kind else "best"
 
 
-def try_out(features: Any, data: Dataset) -> np.ndarray:
+def try_out(features: Any, data: Dataset, k: float | str = 1) -> np.ndarray:
     """The codes of a few images. Raises an InputError unless the feature set suits the data."""
     model, train = make_classifier(features), data.train
-    if getattr(model, "known_ks", {}) is None:
+    if k == "cv" or getattr(model, "known_ks", {}) is None:
         make_folds(train.labels, seed=0)
     counter = Counter(clone(model.features).fit(train.images, train.labels))
     return next(counter.batches(train.images[:: len(train) // 20 + 1]))[0]
 
 
-def gather(
-    datasets: Sequence[Source] | str,
-    features: Sequence[str] | str,
-    k: float | str,
-    results: str = "",
-) -> list[Study]:
+def gather(datasets: Names, features: Names, k: float | str, results: str = "") -> list[Study]:
     """The studies of a report. Runs that the batch's `results` file lacks are made here and now."""
     sources, names = ([x] if isinstance(x, str) else list(x) for x in (datasets, features))
     studies, stored = plan_studies(sources, [str(name) for name in names]), {}

@@ -8,7 +8,6 @@ from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..errors import InputError
-from ..features.sets import check_fitted
 
 MAX_VALUES = 2**32
 
@@ -21,7 +20,7 @@ def check_k(k: Any) -> float:
 
 def check_codes(model: Any, X: Any, first: bool = False) -> np.ndarray:
     if not first:
-        check_fitted(model, "table_")
+        validation.check_is_fitted(model, "table_")
     clean = type(X) is np.ndarray and X.dtype.kind == "u" and X.ndim == 2 and X.size
     try:
         return whole_numbers(validation.validate_data(model, X, "no_validation", first, clean))
@@ -39,11 +38,11 @@ def whole_numbers(codes: np.ndarray) -> np.ndarray:
     return codes.astype(np.uint8) if codes.dtype == bool else codes
 
 
-def check_values(n_values: int | None, codes: np.ndarray) -> int:
+def check_values(n_values: int | None, codes: np.ndarray, who: str = "NaiveBayes") -> int:
     seen = int(codes.max()) + 1
     V = seen if n_values is None else n_values
     if not isinstance(V, Integral) or not seen <= V <= MAX_VALUES:
-        raise InputError(f"n_values is {V}; these codes need a whole number {seen} to 2**32.")
+        raise InputError(f"{who}: n_values is {V}, but the codes need {seen} or more, up to 2**32.")
     return int(V)
 
 

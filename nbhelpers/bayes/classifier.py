@@ -1,23 +1,30 @@
-"""The scikit-learn classifier for images: a facade over the parts, and the search for k."""
+"""The scikit-learn classifiers for images: a facade over the parts, and one that climbs."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import accumulate, repeat
 from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
 
 from ..errors import InputError
-from ..features.preparation import Preparation, prepare
-from ..features.sets import FeatureSet, TakesImages, check_fitted, check_images
+from ..features.sets import FeatureSet, TakesImages, check_images, image_blocks
+from ..features.steps import Preparation, prepare
 from . import search
 from .checks import check_k, check_labels
-from .counter import Copies, Counter, Explanation
 from .model import MapClassifier, Priors
-from .sliding import Sliding
-from .styles import Styled
+from .parts import Copies, Counter, Explanation, Sliding, Styled
+
+TRIAL_PIXELS = 2**23  # a climb tries its steps on a sample of this size: 10,700 images of 28×28
+HELD_OUT = 2000
 
 
 @dataclass(eq=False, repr=False)
@@ -52,11 +59,10 @@ class ImageClassifier(MapClassifier, TakesImages):
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add images to the counts, with exactly the result of one fit on all of them."""
         part = getattr(self, "part_", None) or self.part()
-        if self.k == "cv" or self.calibrate or not (isinstance(part, Counter) and part.only_counts):
-            raise InputError(
-                "partial_fit needs a numeric k, and no calibration, copies, styles, sliding or "
-                "learned features: those need all images at once."
-            )
+        plain = isinstance(part, Counter) and part.only_counts and not self.slide
+        if self.k == "cv" or self.calibrate or not plain:
+            steps = "calibration, copies, styles, sliding or learned features"
+            raise InputError(f"partial_fit needs a numeric k, and no {steps}: they use all images.")
         self.prepare_, self.k_ = self.prepare, check_k(self.k)
         self.cv_accuracy_: dict[float, float] = {}
         count = part.add if part.table.bands else part.fit
@@ -71,15 +77,18 @@ class ImageClassifier(MapClassifier, TakesImages):
 
     @property
     def features_(self) -> FeatureSet:
-        return self.part_.counter.features
+        part = self.part_
+        while not isinstance(part, Counter):
+            part = part.inner
+        return part.features
 
     def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> Iterator[np.ndarray]:
         """The scores that each k would give, block by block: (len(ks), rows, n_classes)."""
-        for rows in search.score_blocks(images := as_levels(X), len(ks) * len(self.classes_)):
+        for rows in image_blocks(images := as_levels(X), len(ks) * len(self.classes_)):
             yield self.part_.scores(prepare(self.prepare_, images[rows]), ks) + self.log_prior()
 
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
-        check_fitted(self, "k_")
+        check_is_fitted(self, "k_")
         return np.vstack([scores[0] for scores in self.scores_by_k(X, [self.k_])])
 
     def explain(self, X: ArrayLike, pair: list[int]) -> Explanation:
@@ -123,3 +132,65 @@ def as_levels(X: ArrayLike) -> np.ndarray:
     if images.dtype.kind == "f" and (images % 1).any():
         raise InputError("Pixels must be 0, 1 or 2. load_images converts grey values.")
     return images.astype(np.uint8, copy=False)
+
+
+@dataclass(eq=False, repr=False)
+class Climber(ImageClassifier):
+    """An ImageClassifier whose `ladder_` tells how its steps were reached, with a dict a rung.
+
+    stages: each lists steps to add to the name. The best is kept if it validates better.
+    join, make: give the name with a step added, and the classifier that a name stands for.
+    known_ks: if given, every step is kept, and leads to this classifier's own parameters. It holds
+        each rung's k, by the fingerprint of any training data that was searched beforehand.
+    """
+
+    stages: Sequence[str] = ()
+    join: Any = None
+    make: Any = None
+    known_ks: dict[str, Sequence[float]] | None = None
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        images, labels = as_levels(X), check_labels(y, X)
+        if self.known_ks is None:
+            self.ladder_ = list(self._climb(images, labels))
+            *_, top = (rung["features"] for rung in self.ladder_ if rung["kept"])
+            return self._fit(images, labels, self.make(top, seed=self.seed), self.k)
+        ks = self.known_ks.get(fingerprint(images, labels)) if self.k == "cv" else None
+        self._fit(images, labels, self, ks[-1] if ks else self.k)
+        rungs = zip(accumulate(self.stages, self.join), ks or repeat(self.k_), strict=False)
+        self.ladder_ = [{"features": name, "k": k, "kept": True} for name, k in rungs]
+        return self
+
+    def _climb(self, images: np.ndarray, labels: np.ndarray) -> Iterator[dict[str, Any]]:
+        rows = _sample(labels, max(TRIAL_PIXELS // images[0].size, 500), self.seed)
+        prepared, labels = cache(partial(prepare, images=images[rows])), labels[rows]
+        ks: Any = search.COARSE_KS if self.k == "cv" else [self.k]
+        top, record = "", -1.0
+        for stage in tqdm(self.stages, "Climbing", unit="step", leave=False, delay=2):
+            tried = {}
+            for name in dict.fromkeys(self.join(top, step) for step in stage.split()):
+                with suppress(InputError):  # such as a patch that does not fit
+                    model = self.make(name, seed=self.seed)
+                    data = model.part(), prepared(model.prepare), labels, self._folds, self.priors
+                    tried[name] = search.accuracy_by_k(partial(search.out_of_fold, *data), ks)
+            name = max(tried, key=lambda name: max(tried[name].values()))
+            score = tried[name][k := search.best_k(tried[name])]
+            yield {"features": name, "k": k, "validation": score, "kept": score > record}
+            top, record = (name, score) if score > record else (top, record)
+
+    def _folds(self, labels: np.ndarray) -> search.Folds:
+        """Of five folds or more, only as many as it takes to hold out enough images."""
+        folds = search.make_folds(labels, self.seed, max(5, len(labels) // HELD_OUT))
+        return folds[: max(1, round(HELD_OUT / len(folds[0][1])))]
+
+
+def fingerprint(images: np.ndarray, labels: np.ndarray) -> str:
+    truth = np.unique(labels, return_inverse=True)[1].astype("<i8")
+    return hashlib.sha256(images.tobytes() + truth.tobytes()).hexdigest()[:16]
+
+
+def _sample(labels: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """About `most` rows, with each class's share, and at least ten of each where there are."""
+    rng, share = np.random.default_rng(seed), most / len(labels)
+    classes = (rng.permutation(np.flatnonzero(labels == c)) for c in np.unique(labels))
+    return np.sort(np.hstack([rows[: max(10, round(share * len(rows)))] for rows in classes]))

@@ -33,10 +33,8 @@ def log_prior(class_count: np.ndarray, priors: Priors, classes: np.ndarray) -> n
         p = [p.get(label, np.nan) for label in classes.tolist()]
     p = np.asarray(p, float)
     if p.shape != classes.shape or not (p.min() >= 0 and abs(p.sum() - 1) < 1e-5):
-        raise InputError(
-            'priors must be "empirical", "smoothed", "uniform", or one probability for each of '
-            f"the {len(classes)} classes, summing to 1; got {priors!r}."
-        )
+        wanted = f'"empirical", "smoothed", "uniform", or {len(classes)} probabilities summing to 1'
+        raise InputError(f"priors must be {wanted}; got {priors!r}.")
     with np.errstate(divide="ignore"):
         return np.log(p)
 
@@ -47,7 +45,6 @@ class MapClassifier(ClassifierMixin, BaseEstimator):
     temperature_ = 1.0
 
     def log_prior(self) -> np.ndarray:
-        """log P(c): (n_classes,)."""
         return log_prior(self.class_count_, self.priors, self.classes_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:

@@ -10,9 +10,9 @@ from scipy.special import log_softmax
 from sklearn.model_selection import StratifiedKFold
 
 from ..errors import InputError
-from ..features.blocks import blocks
-from .counter import Counter
+from ..features.sets import image_blocks
 from .model import Priors, log_prior
+from .parts import Counter
 
 K_GRID = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
 COARSE_KS = (1e-5, 0.01, 1.0)  # where scoring is slow
@@ -46,11 +46,6 @@ def fit_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(0, 14), method="bounded").x))
 
 
-def score_blocks(images: np.ndarray, scores_each: int) -> list[slice]:
-    """Blocks of images whose codes and scores take little memory."""
-    return blocks(len(images), min(2**21 // scores_each, 2**24 // images[0].size))
-
-
 def out_of_fold(
     part: Any, images: np.ndarray, labels: np.ndarray, folds: Any, priors: Priors, ks: Any
 ) -> Scored:
@@ -63,7 +58,7 @@ def out_of_fold(
         else:  # a class that is missing borrows a neighbour's column, and loses by its prior
             rest, columns = part.fit(images[kept], labels[kept]), (count > 0).cumsum() - 1
         prior = np.where(count > 0, log_prior(count, priors, classes), -np.inf)
-        for rows in (held[block] for block in score_blocks(images[held], len(ks) * len(classes))):
+        for rows in (held[block] for block in image_blocks(images[held], len(ks) * len(classes))):
             yield rest.scores(images[rows], ks)[..., columns] + prior, truth[rows]
 
 

@@ -84,10 +84,11 @@ def assemble(name: str, splits: Any, reading: Reading, notes: list[str], seed: i
     labels = {str(label) for split in splits for label in set(split.labels.tolist())}
     kind = np.int64 if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", x) for x in labels) else str
     splits = [Split(split.images, split.labels.astype(kind), split.files) for split in splits]
-    if len(splits) == 1:
+    if drawn := len(splits) == 1:
         splits = split_by_seed(splits[0], seed)
         notes = [*notes, f"A fifth of each class was held out for testing, with seed {seed}."]
-    return Dataset(name, splits[0], splits[1], notes=(*reading.notes(), *notes), reading=reading)
+    told = *reading.notes(), *notes
+    return Dataset(name, splits[0], splits[1], notes=told, reading=reading, random_split=drawn)
 
 
 def as_images(array: Any, where: object, shape: Shape | None) -> np.ndarray:
@@ -95,7 +96,7 @@ def as_images(array: Any, where: object, shape: Shape | None) -> np.ndarray:
     try:
         x = np.asarray(array)
     except ValueError:
-        raise InputError(f"{where}: the images differ in size.") from None
+        raise InputError(f"{where}: not one array of images of equal size.") from None
     if x.ndim == 4 and x.shape[1] in (1, 3) and x.shape[3] not in (1, 3):
         x = np.moveaxis(x, 1, 3)
     if x.ndim == 4 and x.shape[3] in (1, 3) and x.dtype.kind in "buif":
@@ -147,7 +148,6 @@ def check_like_training(
 
 
 def check_ink(place: object, levels: np.ndarray, least: Any, mean: Any, most: Any) -> None:
-    """Refuse if more than a few images that had contrast have lost it."""
     contrast = abs((most - mean) - (mean - least))  # ink is one-sided, unlike grain and shadows
     had_contrast = contrast > np.median(contrast) / 32
     blank = had_contrast & (levels.max(axis=(1, 2)) == 0)

@@ -20,7 +20,6 @@ IN_DOUBT = "Unless the images or the labels are cut short, give --shape ROWSxCOL
 
 
 def read_course(name: str, pairs: list[list[File]], shape: Shape | None) -> Dataset:
-    """The training and test sets, each from an image file and a label file."""
     train, test = sheets = [Sheet(images, labels) for images, labels in pairs]
     # Whatever an editor did to the files' ends, the checksum tells if a reading is the course's.
     for size in [shape] if shape else KNOWN_SHAPES:

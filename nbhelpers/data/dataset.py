@@ -15,7 +15,7 @@ MAX_IMAGES = 2_000_000
 MAX_CLASSES = 1_000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Split:
     """images: uint8 (n, rows, columns), 0 blank, 1 grey, 2 black. labels and files: (n,)."""
 
@@ -29,9 +29,6 @@ class Split:
     def __getitem__(self, rows: np.ndarray | slice) -> "Split":
         files = None if self.files is None else self.files[rows]
         return Split(self.images[rows], self.labels[rows], files)
-
-    def __repr__(self) -> str:
-        return "<{:,} labelled images of {}×{}>".format(*self.images.shape)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +46,7 @@ class Dataset:
     credit: str = ""
     notes: tuple[str, ...] = ()
     reading: Reading = Reading()  # noqa: RUF009
+    random_split: bool = False  # the test images were drawn by seed from one whole set
 
     def __post_init__(self) -> None:
         n, where = len(self.classes), self.name
@@ -76,7 +74,6 @@ class Dataset:
         return self.train.images.shape[1], self.train.images.shape[2]
 
     def class_sizes(self) -> pd.DataFrame:
-        """The number of training and test images in each class."""
         labels = {"training": self.train.labels, "test": self.test.labels}
         sizes = pd.DataFrame({title: pd.Series(y).value_counts() for title, y in labels.items()})
         sizes = sizes.reindex(self.classes).fillna(0).astype(int)
@@ -88,7 +85,6 @@ class Dataset:
         return sum(image.tobytes() in trained for image in self.test.images)
 
     def digest(self) -> str:
-        """A fingerprint of the images and labels."""
         state = hashlib.sha256()
         for split in self.train, self.test:
             state.update(repr((split.images.shape, split.labels.tolist())).encode())
@@ -96,10 +92,9 @@ class Dataset:
         return state.hexdigest()[:16]
 
     def __repr__(self) -> str:
-        return (
-            f"{self.name}: {len(self.train):,} training and {len(self.test):,} test images of "
-            f"{self.shape[0]}×{self.shape[1]} pixels, in {len(self.classes)} classes"
-        )
+        images = f"{len(self.train):,} training and {len(self.test):,} test images"
+        size = "{}×{} pixels".format(*self.shape)
+        return f"{self.name}: {images} of {size}, in {len(self.classes)} classes"
 
     def _repr_html_(self) -> str:
         sizes = self.class_sizes().T.reset_index(names="")

@@ -1,10 +1,10 @@
-"""Find one digit's ink, and scale and centre it as MNIST's was."""
+"""One digit, from a photo or from mouse strokes, scaled and centred as MNIST's were."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from .grey import border, span_of
+from .grey import border, span_of, to_levels
 
 SIDE, BOX, PEN = 28, 20, 2.4  # in pixels of the finished image
 ZOOM = 10
@@ -21,7 +21,6 @@ def centred(ink: np.ndarray) -> np.ndarray:
 
 
 def is_centred(ink: np.ndarray) -> bool:
-    """Whether the image is in MNIST's form already."""
     if ink.max() < 192:
         return False
     offset = abs(np.array(ndimage.center_of_mass(ink)) - SIDE / 2).max()
@@ -57,6 +56,24 @@ def strokes(grey: np.ndarray) -> np.ndarray | None:
     width = 4 * ndimage.distance_transform_edt(np.pad(solid, 1)).sum() / solid.sum()
     spread = max(0, PEN * ZOOM - width) / 2
     return np.float32(255) * (ndimage.distance_transform_edt(~np.pad(solid, 2 * ZOOM)) <= spread)
+
+
+def digit_image(strokes: list[list[list[float]]]) -> np.ndarray:
+    """Fit strokes of (x, y) points into a 20×20 box, with their centre of mass mid-image.
+
+    The path is scaled before it is inked, so a small drawing gets no fatter pen.
+    """
+    paths = [np.array(stroke, float) for stroke in strokes]
+    low, high = np.vstack(paths).min(axis=0), np.vstack(paths).max(axis=0)
+    scale = ZOOM * (BOX - PEN) / max((high - low).max(), 1e-9)
+    canvas = Image.new("L", (SIDE * ZOOM, SIDE * ZOOM))
+    pen = ImageDraw.Draw(canvas)
+    for path in paths:
+        points = (path - (low + high) / 2) * scale + SIDE * ZOOM / 2
+        pen.line(points.ravel().tolist(), fill=255, width=round(PEN * ZOOM))
+        for point in points.tolist():
+            pen.circle(point, PEN * ZOOM / 2, fill=255)
+    return to_levels(centred(np.asarray(canvas)))
 
 
 def _cropped(ink: np.ndarray) -> np.ndarray:

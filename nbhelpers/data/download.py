@@ -31,10 +31,8 @@ def download(folder: Path, mirrors: list = COURSE["mirrors"], sha: dict = COURSE
                 wrong = str(error).startswith("SHA256")
                 failures.append("wrong checksum" if wrong else type(error).__name__)
         else:
-            raise InputError(
-                f"No mirror gave {name} ({'; '.join(failures)}). Unpack the course's archives by "
-                f"hand into {folder / 'digitdata'} and {folder / 'facedata'}."
-            )
+            advice = f"Unpack the course's data by hand into {folder / 'digitdata'} and facedata."
+            raise InputError(f"No mirror gave {name} ({'; '.join(failures)}). {advice}")
         for name in missing:  # together, so that a failed download never looks like a data set
             (folder / name).parent.mkdir(exist_ok=True)
             Path(scratch, name).replace(folder / name)

@@ -40,10 +40,9 @@ class Reading(NamedTuple):
         return np.concatenate([to_levels(self.ink(x, shape), self.thresholds) for x in batches])
 
     def notes(self) -> list[str]:
+        scaled = self.span not in [(0, 1), (0, 2), (0, 255)]
         steps = {
-            "Values from {:g} to {:g} were scaled to 0–255.".format(*self.span): (
-                self.span not in [(0, 1), (0, 2), (0, 255)]
-            ),
+            "Values from {:g} to {:g} were scaled to 0–255.".format(*self.span): scaled,
             "The ink is dark on a light ground, so grey values were inverted.": self.dark,
             "Each image's ground was estimated from its border, and removed.": not self.plain,
             f"The ink is faint, so it was made {self.gain:.1f} times as strong.": self.gain != 1,

@@ -1,8 +1,8 @@
-"""load_dataset: tell the format from the files' names, and call its reader."""
+"""load_dataset and load_images: tell the format from the files' names, and call its reader."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,13 +13,13 @@ import numpy as np
 
 from ..errors import InputError
 from ..text import listing
-from . import builtin, cache
-from .arrays import ARRAY_NAME, Options, from_arrays, read_array
-from .course import read_course
-from .dataset import Dataset, check_limit
+from . import builtin
+from .arrays import ARRAY_NAME, Options, as_images, check_like_training, from_arrays, read_array
+from .course import Sheet, read_course
+from .dataset import Dataset, check_limit, check_size
 from .files import File, list_files, names, pair_up, role
-from .grey import Shape, Thresholds
-from .pictures import from_pictures, is_picture
+from .grey import Shape, Thresholds, are_levels, learn_from_array, to_levels
+from .pictures import DOCUMENTS, from_pictures, is_picture, read_picture
 from .tables import read_table
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | tuple[Any, Any] | Dataset
@@ -28,6 +28,7 @@ COURSE_NAME = r"((train|training|test)[-_]?(images|labels)|\w*data(train|test)(l
 STANDARD_ARRAY_NAME = r".*[-.]idx\d-\w+(\.gz)?|[xy]_(train|test)\.npy"
 TABLE_NAME = r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|data?|tra|tes|train|test)(\.gz)?"
 FORMATS = "the course's text files, IDX files, NumPy arrays, tables or class folders of pictures"
+BLANK = "the image is blank, too faint or too cluttered."
 
 
 def load_dataset(
@@ -58,8 +59,8 @@ def load_datasets(source: Any, class_names: Any = None, **reading: Any) -> dict[
         found = {"": source if isinstance(source, Dataset) else _from_memory(source, options)}
     elif source in ("sample", *builtin.FOLDERS):
         found = {"": _by_name(str(source), options)}
-    elif isinstance(source, str) and source.startswith(cache.PREFIX):
-        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
+    elif isinstance(source, str) and source.startswith(builtin.PREFIX):
+        found = {"": builtin.fetch(source.removeprefix(builtin.PREFIX))}
     else:
         found = _from_path(source, options)
     return found if class_names is None else {at: _named(found[at], class_names) for at in found}
@@ -87,10 +88,8 @@ def _by_name(name: str, options: Options) -> Dataset:
         with suppress(InputError):  # most often there is no such folder, or no data set in it
             own += _from_path(name, replace(options, shape=shape)).values()
     if any(other.digest() != data.digest() for other in own):
-        raise InputError(
-            f"{name!r} is both the built-in {name} and your own data in ./{name}. Give "
-            f"./{name} for yours; for the built-in set, rename yours or work in another folder."
-        )
+        advice = f"Give ./{name} for yours; for the other, rename yours or work in another folder."
+        raise InputError(f"{name!r} is both the built-in {name} and your ./{name}. {advice}")
     return data
 
 
@@ -142,7 +141,7 @@ def _from_files(name: str, path: Path, files: list[File], options: Options) -> D
     label_at: list[int] = []
     tables = [(file, file, *read_table(file, options.shape, label_at)) for [file] in pairs]
     if tables[0][-1] is None:
-        raise InputError(f"{tables[0][0]}: has pixels, but no column of labels.")
+        raise InputError(f"{tables[0][0]}: has no column of labels apart from the pixels.")
     if tables[-1][-1] is None:
         notes.append(f"{tables.pop()[0].parts[-1]} has no labels, so it was left out.")
     return from_arrays(name, tables, notes, options)
@@ -150,3 +149,89 @@ def _from_files(name: str, path: Path, files: list[File], options: Options) -> D
 
 def _matching(files: list[File], pattern: str) -> list[File]:
     return [file for file in files if re.fullmatch(pattern, file.name)]
+
+
+def load_images(source: Any, like: Source) -> np.ndarray:
+    """Levels of shape (n, rows, columns), for a model that was trained on `like`.
+
+    source: a picture, a folder or zip of pictures, a table, a course-format image file, a list of
+    such paths, or an array of grey values. Digits are scaled and centred as MNIST's were.
+    """
+    return read_images(source, load_dataset(like))[1]
+
+
+def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
+    """The images of load_images, and each one's name: its file, or `file:row` from row 1."""
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
+        levels = _from_array(source, "array", like)
+        return [f"array:{row + 1}" for row in range(len(levels))], levels
+    found, faults = [], []
+    for name, file in (each for path in paths for each in _image_files(path, like)):
+        try:
+            rows = enumerate(_from_file(file, like), 1)
+            found += [(name if is_picture(file) else f"{name}:{i}", image) for i, image in rows]
+        except InputError as fault:  # so that one try names them all
+            faults.append(str(fault))
+    if faults:
+        raise InputError("\n".join(faults))
+    return [name for name, _ in found], np.array([image for _, image in found])
+
+
+def _image_files(path: Any, like: Dataset) -> Iterator[tuple[str, File]]:
+    with list_files(path) as files:
+        if any(map(is_picture, files)):
+            files = [file for file in files if not file.name.endswith(DOCUMENTS)]
+        if not files:
+            raise InputError(f"{path}: holds no images.")
+        check_size(path, len(files), like.shape)
+        for file in files:
+            yield os.fspath(path) if str(file) == str(Path(path).expanduser()) else str(file), file
+
+
+def _from_file(file: File, like: Dataset) -> np.ndarray:
+    if is_picture(file):
+        grey, rule = read_picture(file, 1, like.shape)[None], like.reading._replace(pictures=True)
+        levels = _digits(grey, like) if like.kind == "digits" else rule.levels(grey, like.shape)
+        if levels.min() == levels.max():
+            raise InputError(f"{file}: {BLANK}")
+        return levels
+    if re.fullmatch(ARRAY_NAME, file.name):
+        return _from_array(read_array(file), file, like)
+    with file.open() as stream:
+        start = stream.read(4096)
+    if b"\0" in start:
+        raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
+    if re.search(rb"\d", start):
+        return _from_array(read_table(file, like.shape, [])[0], file, like)
+    if 0 < (sheet := Sheet(file)).width < like.shape[1]:
+        raise InputError(f"{file}: its lines have {sheet.width} characters, not {like.shape[1]}.")
+    return sheet.cut(like.shape).images
+
+
+def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
+    digits, pixels = like.kind == "digits", like.shape[0] * like.shape[1]
+    size: Any = np.shape(array) if hasattr(array, "__array_interface__") else ()
+    alone = (len(size) == 2 and size[1] != pixels) or (size[2:] == (3,) and size[1:] != like.shape)
+    grey = as_images([array] if alone else array, where, None if digits else like.shape)
+    if are_levels(grey) and grey.shape[1:] == like.shape:
+        return grey.astype(np.uint8)
+    levels = _digits(grey, like) if digits else like.reading.levels(grey)
+    if not digits:
+        check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
+    elif len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
+        raise InputError(f"{where}:{blank[0] + 1}: {BLANK}")
+    return levels
+
+
+def _digits(grey: np.ndarray, like: Dataset) -> np.ndarray:
+    from .digit import centred, is_centred, strokes
+
+    reading = learn_from_array(grey, None) if grey.shape[1:] == like.shape else None
+    levels = np.zeros((len(grey), *like.shape), np.uint8)
+    for i, image in enumerate(grey):
+        if reading and is_centred(ink := reading.ink(image[None])[0]):
+            levels[i] = to_levels(ink, like.reading.thresholds)
+        elif (found := strokes(image)) is not None:
+            levels[i] = to_levels(centred(found), like.reading.thresholds)
+    return levels

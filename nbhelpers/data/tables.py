@@ -40,7 +40,7 @@ def read_table(file: File, shape: Shape | None, label_at: list[int]) -> tuple[np
     if extra not in (len(named), 1) or len(columns) < 3 or not len(table):
         image = "{}×{} image".format(*shape) if shape else "square image (others need --shape)"
         found = f"{len(table):,} rows of {len(columns):,} columns"
-        raise InputError(f"{file}: expected in each row a label and a {image}; found {found}.")
+        raise InputError(f"{file}: expected in each row a {image} and any label; found {found}.")
     if extra and not named:
         label_at[:] = label_at or [_label_end(file, table[columns])]
         named = [columns[label_at[0]]]
@@ -100,10 +100,8 @@ def _label_end(file: File, table: pd.DataFrame) -> int:
         return values[0] != values[-1] and not (values % 1 > 0).any() and unlike >= 0.25
 
     if (first := could_be_labels(0, 1)) == could_be_labels(-1, -2):
-        raise InputError(
-            f"{file}: cannot tell if the label is in the first column or the last. Add a header "
-            "row that calls its column 'label'."
-        )
+        advice = "Add a header row that calls its column 'label'."
+        raise InputError(f"{file}: the label could be in the first column or the last. {advice}")
     return 0 if first else -1
 
 

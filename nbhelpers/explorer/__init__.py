@@ -1,5 +1,3 @@
 """Interactive panels for JupyterLab."""
 
-from .panels import Explorer
-
-__all__ = ["Explorer"]
+from .panels import Explorer as Explorer

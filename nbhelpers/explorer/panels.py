@@ -6,19 +6,13 @@ from typing import Any
 import ipywidgets as w
 import numpy as np
 
-from .. import plots
-from ..analysis.evidence import evidence_map, imagine
-from ..analysis.results import Evaluation
-from ..data.dataset import Dataset
+from .. import Dataset, Evaluation, evidence_map, imagine, make_classifier, plots
+from ..data.digit import SIDE, digit_image
 from ..data.load import Source
 from ..plots.base import png
-from ..plots.tiles import Tile, draw_tiles
-from ..recipes import make_classifier
-from ..story.words import counted
-from ..text import escape
-from .drawing import SIDE, digit_image
-from .state import State, row
-from .widgets import Canvas, Matrix
+from ..plots.images import Tile, draw_tiles
+from ..text import counted, escape
+from .controls import Canvas, Matrix, State, row
 
 SCREEN_DPI = 100
 PAGE = 20
@@ -34,7 +28,6 @@ class Explorer:
 
     @property
     def run(self) -> Evaluation:
-        """The model on show, with its results."""
         return self.state.run
 
     def tune(self) -> w.Widget:
@@ -84,11 +77,9 @@ class Explorer:
             verdict = "read rightly"
             if i in mistakes:
                 verdict = f"mistake {mistakes.index(i) + 1:,} of {len(mistakes):,}"
-            title.value = (
-                f"<b>Image {i} is of class {self._name(run.truth[i])}: {verdict}.</b> "
-                f"{self._name(found.first)} leads {self._name(found.second)} by "
-                f"{found.map.sum() + found.log_prior_ratio:,.1f}."
-            )
+            true, lead = self._name(run.truth[i]), found.map.sum() + found.log_prior_ratio
+            gap = f"{self._name(found.first)} leads {self._name(found.second)} by {lead:,.1f}"
+            title.value = f"<b>Image {i} is of class {true}: {verdict}.</b> {gap}."
 
         def step(direction: int) -> None:
             ahead = (direction * (self.run.mistakes - index.value) - 1) % (index.max + 1)

@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from .blocks import blocks
-from .sets import FeatureSet
+from .sets import FeatureSet, image_blocks
 
 DIRECTIONS = 12
 STEPS = 15  # to a level, so that sums of four pixels fit a signed byte
@@ -36,7 +35,7 @@ class Ferns(FeatureSet):
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in blocks(len(images), 2**18 // images[0].size):
+        for block in image_blocks(images, pixels=2**18):
             code = np.zeros(codes[:, block].shape, codes.dtype)
             for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
                 code += code

@@ -26,7 +26,7 @@ def load_features(file: str, name: str) -> tuple[Any, dict[str, str]]:
     try:
         with located(module.__name__, path.name):
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
-            features = getattr(module, name)()
+            features = getattr(module, name, object)()
     finally:
         sys.path.remove(str(path.parent))
         for imported in sorted(set(sys.modules) - before):
@@ -51,13 +51,13 @@ def located(module: str, where: str) -> Iterator[None]:
 
 
 def probe(transform: Callable[[np.ndarray], np.ndarray], grid: np.ndarray) -> np.ndarray:
-    """The pixels that each feature reads, found by changing one row or column at a time."""
+    """The pixels that each feature reads, found by redrawing one row or column at a time."""
     rng, (height, width) = np.random.default_rng(0), grid.shape
     lines = [grid // width == i for i in range(height)] + [grid % width == j for j in range(width)]
     reads: Any = False
-    for density in np.linspace(0, 1, 12):
-        image = (2 * (rng.random((1, height, width)) < density)).astype(np.uint8)
-        reads = reads | (transform(np.where(lines, 2 - image, image)) != transform(image))
+    for density in np.linspace(0, 1, 40):
+        image, redrawn = rng.binomial(2, [[[density]], [[0.4]]], (2, *grid.shape)).astype(np.uint8)
+        reads = reads | (transform(np.where(lines, redrawn, image)) != transform(image[None]))
     boxes = [grid[np.ix_(read[:height], read[height:])] for read in reads.T]
     longest = max(box.size for box in boxes) or grid.size
     return np.array([np.resize(box if box.size else grid, longest) for box in boxes])

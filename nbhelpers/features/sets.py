@@ -10,7 +10,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
-from .blocks import blocks
 from .own import located, probe
 
 MAX_PATCH_AREA = 32
@@ -56,7 +55,7 @@ class FeatureSet(TransformerMixin, TakesImages):
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        check_fitted(self, "shape_")
+        check_is_fitted(self, "shape_")
         images = check_images(X, self.shape_)
         if images.dtype != np.uint8 and not self.reads_fractions:
             images = np.rint(images).astype(np.uint8)
@@ -151,13 +150,7 @@ def _join(parts: list[np.ndarray], bits: int) -> np.ndarray:
     return joined
 
 
-def check_fitted(estimator: Any, attribute: str) -> None:
-    if not hasattr(estimator, attribute):  # scikit-learn's check is slow even when it passes
-        check_is_fitted(estimator, attribute)
-
-
 def check_images(X: ArrayLike, shape: tuple[int, ...] | None = None) -> np.ndarray:
-    """Images as an array (n, rows, columns) on the scale 0 blank, 1 grey, 2 black."""
     images = np.asarray(X)
     if images.ndim != 3 or not images.size or images.dtype.kind not in "buif":
         found = f"{images.dtype} of shape {images.shape}"
@@ -171,3 +164,13 @@ def check_images(X: ArrayLike, shape: tuple[int, ...] | None = None) -> np.ndarr
         found = f"found {images.min()} to {images.max()}. load_images converts grey values."
         raise InputError(f"Pixels must be 0 (blank), 1 (grey) or 2 (black), without NaN; {found}")
     return images
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """As sklearn.utils.gen_batches, whose checks of its arguments take a tenth of a small fit."""
+    size = max(1, size)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def image_blocks(images: np.ndarray, scores_each: int = 1, pixels: int = 2**24) -> list[slice]:
+    return blocks(len(images), min(2**21 // scores_each, pixels // images[0].size))

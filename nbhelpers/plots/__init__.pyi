@@ -6,8 +6,16 @@ from .charts import (
     smoothing_curve,
     timing_chart,
 )
-from .images import chosen_images, examples, image_grid, prototypes
-from .maps import evidence_maps, explanation, learned_maps, odds_maps
+from .images import (
+    chosen_images,
+    evidence_maps,
+    examples,
+    explanation,
+    image_grid,
+    learned_maps,
+    odds_maps,
+    prototypes,
+)
 
 __all__ = [
     "accuracy_chart",

@@ -20,16 +20,14 @@ RED, PURPLE, GREY = "#d55e00", "#cc79a7", "#777777"
 
 class Picture(Figure):
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return png(self), {"width": round(100 * self.get_figwidth())}
+        return png(self), {"width": round(100 * self.figure.get_figwidth())}
 
 
 class Panel(Axes):
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return Picture._repr_png_(self.figure)  # type: ignore[arg-type]
+    _repr_png_ = Picture._repr_png_
 
 
 def png(drawing: Any, dpi: int = 150) -> bytes:
-    """A figure, or the figure of an Axes, as a PNG file's bytes."""
     file = io.BytesIO()
     with rc_context({"text.hinting": "none"}):  # a sixth quicker, and no worse at this size
         drawing.figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 1})

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..analysis.results import Evaluation
+from ..analysis.evaluation import Evaluation
 from ..bayes.search import ASSIGNMENT_RANGE
 from ..text import decimal, pct
 from . import base
@@ -102,7 +102,6 @@ def accuracy_chart(
 
 
 def timing_chart(runs: Sequence[Evaluation], fig: Any = None) -> Any:
-    """Each run's time to train and to test."""
     ax = _rows([run.title for run in runs], fig and fig.add_subplot())
     train, test = 1000 * np.transpose([(run.train_seconds, run.test_seconds) for run in runs])
     ax.barh(range(len(runs)), train, color=BLUE, label="training")
@@ -124,7 +123,6 @@ def _beside(ax: Axes, y: float, text: str) -> Any:
 
 
 def _percent(axis: Any, **settings: Any) -> Axes:
-    """Read an axis's fractions as percentages, with faint grid lines."""
     axis.set_major_formatter(lambda value, _: f"{round(100 * value, 3):g}%")
     axis.grid(color="0.9")
     axis.axes.set(**settings)

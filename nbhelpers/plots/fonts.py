@@ -36,7 +36,6 @@ def no_font(character: str) -> str:
 
 @cache
 def plot_family(character: str) -> str | None:
-    """The name under which matplotlib finds a font with this character."""
     if font := font_with(character):
         with suppress(RuntimeError):  # it cannot draw bitmap fonts, such as colour emoji
             family = font_manager.FontProperties(fname=font).get_name()

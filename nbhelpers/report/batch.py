@@ -11,22 +11,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 from tqdm import tqdm
 
-from ..analysis.results import Evaluation
+from .. import Dataset, Evaluation, InputError, load_dataset
 from ..analysis.study import Study, plan_studies, try_out
-from ..bayes.search import make_folds
-from ..data import cache
-from ..data.builtin import GET_COURSE_DATA
-from ..data.dataset import Dataset
-from ..data.load import load_dataset
-from ..errors import InputError
+from ..data.builtin import GET_COURSE_DATA, identity, store
 from ..plots.fonts import no_font, unprintable
 from ..recipes import Recipe, parse_k, parse_recipe
 from ..text import slug, to_csv
 from . import NOTEBOOKS
-from .export import export, read_notebook
+from .export import export, read_notebook, save_figures
 from .kernels import Kernels
-from .publish import publishing
-from .reuse import key_of, reuse
+from .publish import publishing, reuse, run_key
 
 RUN_NOTEBOOK = NOTEBOOKS / "feature_set.ipynb"
 
@@ -76,7 +70,8 @@ def _write(args: Namespace, kernels: Kernels, stage: Path, figures: str, **value
     mine, target = vars(args).get("notebook"), stage / f"{args.command}.ipynb"
     home = mine.parent if mine else stage
     kernels.run(mine or NOTEBOOKS / target.name, target, home, bool(mine), **values).result()
-    export(target, target.with_suffix(""), args.format, stage / figures, home, args.code)
+    body = export(target, args.format, target.with_suffix(""), home, args.code)
+    save_figures(body, stage / figures)
 
 
 def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
@@ -84,13 +79,11 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
     notes = [*data.notes, *[GET_COURSE_DATA] * (data.name == "sample" and bool(data.kind))]
     notes += [f"Left out, as it does not fit this data: {name}" for name in study.left_out]
     print(data, *notes, sep="\n  ", flush=True)
-    if args.k == "cv":
-        make_folds(data.train.labels, seed=0)
     source, fontless = _source(data), unprintable("".join([data.name, *data.class_names]))
-    shared = key_of(_identity(data), source, fontless, args.k, args.seed, notebook)
+    shared = identity(data), source, fontless, args.k, args.seed, notebook
     for recipe in map(parse_recipe, study.features):
         # The codes notice what a source cannot show, such as a file that the feature set reads.
-        key = key_of(shared, recipe.name, recipe.sources, try_out(recipe, data).tobytes())
+        key = run_key(shared, recipe.name, recipe.sources, try_out(recipe, data, args.k).tobytes())
         yield Job(f"{slug(data.name)}-{slug(recipe.name)}", data, source, recipe, key)
 
 
@@ -115,29 +108,24 @@ def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> 
     for done in tqdm(as_completed(running), "Notebooks", len(jobs), leave=False, unit=""):
         done.result()
         target, key = running[done]
-        export(target, target.with_suffix(""), ["html"], target.with_name("figures"))
+        body = export(target, ["html"], target.with_suffix(""), target.parent, "hidden")
+        save_figures(body, target.with_name("figures"))
         target.with_name("key.txt").write_text(key)
 
 
 def _source(data: Dataset) -> str:
     """What a notebook should load: a built-in name if that gives this very data set."""
     with suppress(InputError):
-        if data.kind and _identity(load_dataset(data.name)) == _identity(data):
+        if data.kind and identity(load_dataset(data.name)) == identity(data):
             return data.name
-    return cache.store(data)
-
-
-def _identity(data: Dataset) -> tuple[object, ...]:
-    return data.digest(), data.name, data.names, data.notes
+    return store(data)
 
 
 def _row(run: Evaluation) -> dict[str, Any]:
-    def own(*names: str) -> dict[str, Any]:
-        return {name: getattr(run, name) for name in names}
-
-    row = {"dataset": run.data.name} | own("features", "k", "accuracy")
+    row = {"dataset": run.data.name, "features": run.features, "k": run.k, "accuracy": run.accuracy}
     row["accuracy_low"], row["accuracy_high"] = run.interval
-    row |= own("cv_accuracy", "k_in_range")
+    row["cv_accuracy"], row["k_in_range"] = run.cv_accuracy, run.k_in_range
     row["accuracy_in_range"] = run.test_curve.get(run.k_in_range or 0)
     row["correct"], row["n_test"] = int(run.correct.sum()), len(run.truth)
-    return row | own("n_features", "n_values", "train_seconds", "test_seconds")
+    row["n_features"], row["n_values"] = run.n_features, run.n_values
+    return row | {"train_seconds": run.train_seconds, "test_seconds": run.test_seconds}

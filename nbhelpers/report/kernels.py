@@ -8,11 +8,11 @@ import tempfile
 import threading
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import partial
-from operator import call
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any, Self
+from typing import Any
 
 from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
@@ -32,7 +32,7 @@ FOLDERS = re.compile(
 )
 
 
-class Kernels:
+class Kernels(AbstractContextManager["Kernels"]):
     """`jobs` threads, each with a kernel of its own. Leaving the `with` block kills them all."""
 
     def __init__(self, jobs: int = 1, env: dict[str, str] | None = None) -> None:
@@ -46,9 +46,6 @@ class Kernels:
         self.env["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or ipykernel 6 prints a warning
         for name in filter(self.env.get, ["NBHELPERS_CACHE", "NBHELPERS_DATA"]):
             self.env[name] = str(Path(self.env[name]).expanduser().absolute())
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stopping = True
@@ -64,7 +61,7 @@ class Kernels:
     def warm(self) -> None:
         """Launch as many kernels as there are spare cores. They import in the background."""
         spare = min(self.jobs, max(1, (os.cpu_count() or 1) - 1))
-        list(self.threads.map(call, [self._kernel] * spare))
+        list(self.threads.map(lambda _: self._kernel(), range(spare)))
 
     def run(self, source: Path, target: Path, cwd: Path, own: bool, **values: Any) -> Future[None]:
         """Start a notebook with these parameters. `own` code, the user's, ends its kernel's use."""
@@ -74,6 +71,7 @@ class Kernels:
         kernel, self.local.kernel = self._kernel(), None
         import papermill  # slow, so the kernel starts first
 
+        papermill.log.logger.disabled = True  # it would report each kernel that Ctrl-C stops
         target.parent.mkdir(parents=True, exist_ok=True)
         kernel.tell(f"__import__('os').chdir({str(cwd.absolute())!r})")
         paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (source, target)]
@@ -82,7 +80,8 @@ class Kernels:
             execute(km=kernel, request_save_on_cell_execute=False)
         except papermill.PapermillExecutionError as error:
             _remove_paths(target, failed=True)
-            raise NotebookFailed(f"{error.ename}: {error.evalue}", target) from error
+            cause = f"{source.name}, at In [{error.exec_count}]: {error.ename}: {error.evalue}"
+            raise NotebookFailed(cause, target) from error
         except RuntimeError as error:  # nbclient's word for a kernel that died or never started
             execute(prepare_only=True)
             _remove_paths(target, failed=True)

@@ -18,6 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, NotebookFailed
+from . import PACKAGE
 
 Written = dict[str, dict[str, str]]
 LEDGER, PENDING, BACKUP = ".nbhelpers/written.json", ".nbhelpers/written.new", ".nbhelpers/backup"
@@ -34,48 +35,53 @@ def publishing(out: Path, owner: str, planned: Iterable[str]) -> Iterator[Path]:
     state.mkdir(parents=True, exist_ok=True)
     lock, stage = FileLock(state / "lock"), state / "stage"
     try:
-        lock.acquire(timeout=0)
+        held = lock.acquire(timeout=0)
     except Timeout:
         print(f"Waiting for another run that is writing to {out} …", file=sys.stderr)
-        lock.acquire()
-    try:
-        _undo_unfinished_move(out)
-        _refuse_overwriting(out, planned)
-        shutil.rmtree(stage, ignore_errors=True)
-        stage.mkdir()
-        yield stage
-        _move_in(stage, out, owner)
-    except NotebookFailed as failure:
-        failure.notebook = _keep(failure.notebook, out)
-        raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
-            error.filename = str(out)
-        raise
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
+        held = lock.acquire()
+    with held:
         try:
             _undo_unfinished_move(out)
+            _refuse_overwriting(out, planned)
+            shutil.rmtree(stage, ignore_errors=True)
+            stage.mkdir()
+            yield stage
+            _move_in(stage, out, owner)
+        except NotebookFailed as failure:
+            kept = f"It is kept as {_keep(failure.args[1], out)}"
+            raise NotebookFailed(f"A notebook failed: {failure.args[0]}\n{kept}") from failure
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
+                error.filename = str(out)
+            raise
         finally:
-            lock.release()
+            shutil.rmtree(stage, ignore_errors=True)
+            _undo_unfinished_move(out)
 
 
-def unchanged(out: Path, folder: str) -> list[str] | None:
-    """The files written under `folder`, if there are some and all are as they were written."""
-    written = _written(out)
-    names = [name for name in written if name.startswith(f"{folder}/")]
-    return names if names and all(_is_ours(out, name, written) for name in names) else None
+def run_key(*parts: object) -> str:
+    """A digest of these parts, of the package's source and of all installed versions."""
+    files = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix not in (".pyc", ".ipynb"))
+    source = [_checksum(path) for path in files if path.is_file()]
+    installed = sorted(path.name for folder in sys.path for path in Path(folder).glob("*-info"))
+    return hashlib.sha256(repr([parts, source, installed, sys.version]).encode()).hexdigest()
+
+
+def reuse(run: str, key: str, out: Path, stage: Path) -> bool:
+    """Copy a run's folder to the stage, if it has this key and its files are as they were."""
+    files = {n: entry for n, entry in _written(out).items() if n.startswith(f"runs/{run}/")}
+    whole = (key_file := f"runs/{run}/key.txt") in files and _intact(out, files) == set(files)
+    if same := whole and (out / key_file).read_text() == key:
+        for name in files:
+            shutil.copyfile(out / name, _with_folder(stage / name))
+    return same
 
 
 def _move_in(stage: Path, out: Path, owner: str) -> None:
-    new = {
-        path.relative_to(stage).as_posix(): {"sha256": _checksum(path), "owner": owner}
-        for path in stage.rglob("*")
-        if path.is_file()
-    }
+    staged = [path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file()]
+    new = {name: {"sha256": _checksum(stage / name), "owner": owner} for name in staged}
     _refuse_overwriting(out, new)
-    old = _written(out)
-    ours = {name for name in old if _is_ours(out, name, old)}
+    ours = _intact(out, old := _written(out))
     ledger = {name: entry for name, entry in old.items() if entry["owner"] != owner} | new
     (out / PENDING).write_text(json.dumps(ledger))
     (out / BACKUP).mkdir(exist_ok=True)
@@ -92,11 +98,10 @@ def _undo_unfinished_move(out: Path) -> None:
     """Bring back the last report after a failure or a kill. This too may be killed and repeated."""
     if (out / PENDING).exists() and (out / BACKUP).exists():
         old, new = _written(out), _written(out, PENDING)
-        for name in new:
-            if _is_ours(out, name, new) and not _is_ours(out, name, old):
-                _remove(out, name)
-        for name in old:
-            if _is_ours(out / BACKUP, name, old) and not os.path.lexists(out / name):
+        for name in _intact(out, new) - _intact(out, old):
+            _remove(out, name)
+        for name in _intact(out / BACKUP, old):
+            if not os.path.lexists(out / name):
                 (out / BACKUP / name).replace(_with_folder(out / name))
     (out / PENDING).unlink(missing_ok=True)
     shutil.rmtree(out / BACKUP, ignore_errors=True)
@@ -115,19 +120,18 @@ def _remove(out: Path, name: str) -> None:
 
 
 def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
-    written = _written(out)
+    ours = _intact(out, written := _written(out))
     for name in names:
-        if os.path.lexists(out / name) and not _is_ours(out, name, written):
+        if os.path.lexists(out / name) and name not in ours:
             why = "has changed since nbhelpers wrote it" if name in written else NOT_OURS
             advice = OWN_REPORT if name == "report.ipynb" else "Move it, or choose another --out."
             raise InputError(f"{out / name} {why}, so it stays. {advice}")
 
 
-def _is_ours(out: Path, name: str, written: Written) -> bool:
-    path = out / name
-    inside = ".." not in Path(name).parts and not Path(name).is_absolute()
-    listed = inside and name in written and path.is_file() and not path.is_symlink()
-    return listed and _checksum(path) == written[name]["sha256"]
+def _intact(folder: Path, written: Written) -> set[str]:
+    inside = (n for n in written if ".." not in Path(n).parts and not Path(n).is_absolute())
+    files = (n for n in inside if (folder / n).is_file() and not (folder / n).is_symlink())
+    return {name for name in files if _checksum(folder / name) == written[name]["sha256"]}
 
 
 def _written(out: Path, ledger: str = LEDGER) -> Written:
@@ -138,7 +142,6 @@ def _written(out: Path, ledger: str = LEDGER) -> Written:
 
 
 def _keep(notebook: Path, out: Path) -> Path:
-    """Save a failed notebook under a new name, away from the last good report."""
     (out / "failed").mkdir(exist_ok=True)
     kept, number = out / "failed" / notebook.name, 1
     while kept.exists():

@@ -10,9 +10,8 @@ import numpy as np
 from IPython import get_ipython
 from matplotlib._pylab_helpers import Gcf
 
-from .. import FEATURE_SETS
-from ..plots import charts, images, maps  # noqa: F401
-from ..story import tables  # noqa: F401
+from .. import FEATURE_SETS, story  # noqa: F401
+from ..plots import charts, images  # noqa: F401
 
 FOLDER, STYLE, KNOWN_SETS = Path.cwd(), dict(matplotlib.rcParams.copy()), dict(FEATURE_SETS)
 del STYLE["interactive"]  # pyplot sets it only once, and without it shows no figure

@@ -1,15 +1,45 @@
-"""More training images from the same ones. Each step yields whole sets, in the images' order."""
+"""Steps that change images: removing differences of slant and size, and making copies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
 from scipy import ndimage, sparse
 
-from .blocks import blocks
-from .sets import BLACK
+from .sets import BLACK, blocks, image_blocks
 
+Preparation = Callable[[np.ndarray], np.ndarray]
+SPREAD = np.array([0.215, 0.15])  # of a typical digit's ink, as a share of the height and width
 N_WARPS = 20
+
+
+def prepare(steps: Sequence[Preparation], images: np.ndarray) -> np.ndarray:
+    for step in steps:
+        images = np.concatenate([step(images[rows]) for rows in image_blocks(images, pixels=2**20)])
+    return images
+
+
+def deskew(images: np.ndarray) -> np.ndarray:
+    """Centre each image's ink, and shear it upright. Returns fractional levels."""
+    return normalise(images, resize=False)
+
+
+def normalise(images: np.ndarray, resize: bool = True) -> np.ndarray:
+    """Deskew, and scale to a common height. The width goes only half way, so a 1 stays thin."""
+    images, shape = images.astype(np.float32), np.array(images.shape[1:])
+    grid = np.indices(images.shape[1:]).reshape(2, -1)
+    for image in images:
+        if not image.any():
+            continue
+        ink = image.ravel() / image.sum()
+        centre = grid @ ink
+        offsets = grid - centre[:, None]
+        (tall, lean), (_, wide) = (offsets * ink) @ offsets.T + 0.1 * np.eye(2)
+        slant = lean / tall
+        down, across = np.sqrt([tall, wide - slant * lean]) / (shape * SPREAD) if resize else (1, 1)
+        matrix = np.array([[down, 0], [slant * down, np.sqrt(down * across)]])
+        image[:] = ndimage.affine_transform(image, matrix, centre - matrix @ (shape - 1) / 2)
+    return images.clip(0, BLACK)
 
 
 def warped(images: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:

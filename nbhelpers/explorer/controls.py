@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
+import numpy as np
+from anywidget import AnyWidget
 from IPython import get_ipython
+from traitlets import Dict, List
 
-from ..analysis.evaluation import evaluate
-from ..analysis.results import Evaluation
+from ..analysis.evaluation import Evaluation, evaluate
 from ..analysis.study import try_out
 from ..data.builtin import default_datasets
 from ..data.load import Source, load_dataset
@@ -16,6 +19,7 @@ from ..recipes import FEATURE_SETS, LADDERS, STEPS, parse_recipe
 from ..text import escape
 
 FAMILIES = ["disjoint", "overlap"]
+HERE = Path(__file__).parent
 
 
 def row(*children: w.Widget) -> w.Widget:
@@ -125,3 +129,25 @@ class State:
         self.status.value = f"<b>{escape(run)}</b>"
         for redraw in self.followers:
             redraw(run)
+
+
+class Matrix(AnyWidget):
+    """The confusion matrix in row percentages. `cell` is the chosen [true, predicted]."""
+
+    _esm, _css = HERE / "matrix.js", HERE / "widgets.css"
+    table: Any = Dict({"names": [], "rates": []}).tag(sync=True)
+    cell: Any = List().tag(sync=True)
+
+    def show(self, run: Evaluation) -> None:
+        rates = np.nan_to_num(run.confusion().to_numpy(), nan=-1).tolist()
+        other_classes = self.table["names"] != run.class_names
+        self.table = {"names": run.class_names, "rates": rates}
+        if other_classes:
+            self.cell = list(run.pairs_to_show()[0])
+
+
+class Canvas(AnyWidget):
+    """`strokes` holds a list of [x, y] points for each stroke."""
+
+    _esm, _css = HERE / "canvas.js", HERE / "widgets.css"
+    strokes: Any = List().tag(sync=True)
