@@ -77,8 +77,8 @@ def evidence_map(
 
 
 def mean_evidence(model: ImageClassifier, images: np.ndarray, *pair: int) -> np.ndarray:
-    """The mean evidence map of up to 50 evenly spaced images, between two class indices."""
-    spaced = images[np.unique(np.linspace(0, len(images) - 1, 50).astype(int))]
+    """The mean map between two class indices, of up to 50 images, or 20 as styles are slow."""
+    spaced = images[:: -(-len(images) // (20 if model.styles > 1 else 50))]
     return _spread(model, model.explain(spaced, list(pair))[1].mean(axis=0))
 
 

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from string import punctuation
-from typing import Any
+from typing import cast
 
 import typst
 from bs4 import BeautifulSoup, Comment, Tag
@@ -51,12 +51,12 @@ def to_pdf(shared_body: BeautifulSoup, name: str) -> bytes:
         text = (TEMPLATES / "page.typ").read_text("utf-8") + _typst(body)
         (source := Path(scratch, "page.typ")).write_text(text, "utf-8")
         (floats := Path(scratch, "floats.txt")).touch()
-        options: Any = {"font_paths": typst.Fonts(font_paths=[BUNDLED]), "sys_inputs": inputs}
+        compiler = typst.Compiler(source, font_paths=[BUNDLED], sys_inputs=inputs)
         with suppress(RuntimeError):  # compile raises it again, with its line
-            while misfits := json.loads(typst.query(source, "<misfit>", "value", **options)):
+            while misfits := json.loads(compiler.query("<misfit>", "value")):
                 floats.write_text(f"{floats.read_text()} {misfits[0]}")
         try:
-            return typst.compile(source, **options)
+            return cast(bytes, compiler.compile())
         except typst.TypstError as error:
             line = int(re.findall(r"page\.typ:(\d+)|$", error.diagnostic)[0] or 0)
             cells = [row for row in text.split("\n")[:line] if row.startswith("//cell")]
