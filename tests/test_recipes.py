@@ -157,6 +157,16 @@ def test_best_keeps_the_steps_that_help_and_no_others():
     assert len(kept["their pairing tells"]) > 1
 
 
+def test_best_tries_copies_only_where_it_sees_most_images(monkeypatch):
+    monkeypatch.setattr("nbhelpers.bayes.classifier.TRIAL_PIXELS", 0)  # the sample is 500 images
+    X = np.random.default_rng(0).integers(3, size=(1100, 3, 3))
+    for n in 60, 1100:
+        model = make_classifier("best").fit(X[:n], X[:n, 0, 0] > 0)
+        tried = " ".join(rung["features"] for rung in model.ladder_)
+        assert ("warps" in tried or "mirrors" in tried) == (n == 60)
+        assert model.k_ == [rung["k"] for rung in model.ladder_ if rung["kept"]][-1]
+
+
 def test_best_never_reads_the_test_labels_nor_loses_to_plain_patches(toy):
     run = evaluate(toy, "best")
     other = evaluate(replace(toy, test=replace(toy.test, labels=(toy.test.labels + 1) % 3)), "best")

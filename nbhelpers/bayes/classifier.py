@@ -138,7 +138,8 @@ def as_levels(X: ArrayLike) -> np.ndarray:
 class Climber(ImageClassifier):
     """An ImageClassifier whose `ladder_` tells how its steps were reached, with a dict a rung.
 
-    stages: each lists steps to add to the name. The best is kept if it validates better.
+    stages: each lists steps to add to the name. The best is kept if it validates better. The last
+        stage makes copies, and is skipped on large data: a small sample would overrate them.
     join, make: give the name with a step added, and the classifier that a name stands for.
     known_ks: if given, every step is kept, and leads to this classifier's own parameters. It holds
         each rung's k, by the fingerprint of any training data that was searched beforehand.
@@ -153,8 +154,8 @@ class Climber(ImageClassifier):
         images, labels = as_levels(X), check_labels(y, X)
         if self.known_ks is None:
             self.ladder_ = list(self._climb(images, labels))
-            *_, top = (rung["features"] for rung in self.ladder_ if rung["kept"])
-            return self._fit(images, labels, self.make(top, seed=self.seed), self.k)
+            *_, top = (rung for rung in self.ladder_ if rung["kept"])
+            return self._fit(images, labels, self.make(top["features"], seed=self.seed), top["k"])
         ks = self.known_ks.get(fingerprint(images, labels)) if self.k == "cv" else None
         self._fit(images, labels, self, ks[-1] if ks else self.k)
         rungs = zip(accumulate(self.stages, self.join), ks or repeat(self.k_), strict=False)
@@ -164,13 +165,15 @@ class Climber(ImageClassifier):
     def _climb(self, images: np.ndarray, labels: np.ndarray) -> Iterator[dict[str, Any]]:
         rows = _sample(labels, max(TRIAL_PIXELS // images[0].size, 500), self.seed)
         prepared, labels = cache(partial(prepare, images=images[rows])), labels[rows]
-        ks: Any = search.COARSE_KS if self.k == "cv" else [self.k]
+        stages = self.stages[:-1] if len(images) > 2 * len(rows) else self.stages
         top, record = "", -1.0
-        for stage in tqdm(self.stages, "Climbing", unit="step", leave=False, delay=2):
+        for stage in tqdm(stages, "Climbing", unit="step", leave=False, delay=2):
             tried = {}
             for name in dict.fromkeys(self.join(top, step) for step in stage.split()):
                 with suppress(InputError):  # such as a patch that does not fit
                     model = self.make(name, seed=self.seed)
+                    grid = search.COARSE_KS if model.styles > 1 else search.K_GRID
+                    ks: Any = grid if self.k == "cv" else [self.k]
                     data = model.part(), prepared(model.prepare), labels, self._folds, self.priors
                     tried[name] = search.accuracy_by_k(partial(search.out_of_fold, *data), ks)
             name = max(tried, key=lambda name: max(tried[name].values()))

@@ -15,7 +15,7 @@ from .model import Priors, log_prior
 from .parts import Counter
 
 K_GRID = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
-COARSE_KS = (1e-5, 0.01, 1.0)  # where scoring is slow
+COARSE_KS = (1e-4, 0.01, 1.0)  # where scoring is slow
 ASSIGNMENT_RANGE = (0.1, 10.0)
 Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows kept for training, and those held out
 Scored = Iterator[tuple[np.ndarray, np.ndarray]]  # scores (ks, n, classes), and the true indices

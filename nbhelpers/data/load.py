@@ -53,7 +53,6 @@ def load_dataset(
 
 
 def load_datasets(source: Any, class_names: Any = None, **reading: Any) -> dict[str, Dataset]:
-    """Every data set that a source holds, by the path that picks it."""
     options = Options(**reading)
     if not isinstance(source, str | os.PathLike):
         found = {"": source if isinstance(source, Dataset) else _from_memory(source, options)}

@@ -121,7 +121,6 @@ def prototypes(
 
 
 def chosen_images(run: Evaluation, indices: Sequence[int], ax: Axes | None = None) -> Axes:
-    """Test images, each with its index, true class and predicted class."""
     names = [label(name, 14) for name in run.class_names]
     captions = [f"#{i}\n{names[run.truth[i]]} → {names[run.predicted[i]]}" for i in indices]
     return image_grid(run.data.test.images[list(indices)], captions, ax)

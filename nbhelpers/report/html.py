@@ -38,9 +38,7 @@ ENVIRONMENT = re.compile(r"\\begin(\{.*?\}).*?\\end\1", re.DOTALL)
 
 
 class _Renderer(IPythonRenderer):
-    """Jupyter's Markdown. Pictures and formulas are left for later."""
-
-    image = HTMLRenderer.image
+    image = HTMLRenderer.image  # pictures, like formulas, are left for later
 
     def inline_math(self, body: str, display: str = "inline") -> str:
         return f'<code data-math="{display}">{self.escape_html(body)}</code>'
