@@ -13,15 +13,15 @@ HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))
 from jupyter_lab import draw, explorer_page  # noqa: E402
 
-PICTURES = ["findings", "confusion", "prototypes", "odds", "patches"]
+PICTURES = {"findings": "figures", "odds": "runs/digits-pixels/figures"}
 
 
 def report(out: Path) -> None:
     if failure := main(["report", "--dataset", "digits", "faces", "--out", str(out)]):
         sys.exit(failure)
     shutil.copyfile(out / "report.pdf", HERE / "report.pdf")
-    for name in PICTURES:
-        shutil.copyfile(next(out.glob(f"figures/??-{name}.png")), HERE / f"{name}.png")
+    for name, folder in PICTURES.items():
+        shutil.copyfile(next(out.glob(f"{folder}/??-{name}.png")), HERE / f"{name}.png")
 
 
 def screenshot(scratch: Path) -> None:
