@@ -231,6 +231,15 @@ def test_the_ladder_admits_a_lower_rung_that_scores_higher(tell, last):
     assert row[:5] == ["ferns+mirrors", "2", "70.0%", "0", "20"]
 
 
+def test_what_best_kept_is_told_and_its_styles_count_among_the_priors(tell):
+    run = evaluate(ARRAYS, "best", 1)
+    first = run.ladder[0]
+    told = f"{first['features']}, k = 1: validation {first['validation']:.2%}, test "
+    assert told in words(tell(ARRAYS, "feature_set", features="best", k=1))
+    for name, clause in ("pixels", ","), ("pixels+styles", " of the classes and of their styles,"):
+        assert f"from the priors{clause}" in words(tell(ARRAYS, features=[name], k=1))
+
+
 def test_each_rung_is_compared_with_the_one_before(tell, sample):
     data = replace(sample, train=sample.train[::20], test=sample.test[::5])
     arrays = {
