@@ -1,6 +1,5 @@
 """The nbhelpers command. Each subcommand imports what it needs late, so that all start at once."""
 
-import codecs
 import os
 import re
 import shutil
@@ -16,7 +15,6 @@ from typing import Any, NoReturn
 from .errors import InputError, NotebookFailed
 from .report import CODE, FORMATS, NOTEBOOKS, PACKAGE
 
-EXPECTED = InputError, NotebookFailed, OSError, MemoryError
 READING = "shape", "thresholds", "class_names", "seed"
 DATASET = "digits, faces, sample or a path (default: the course data, else sample)"
 FEATURES = "such as pixels, overlap-3x3, deskew+ternary, mine.py:Edges or best"
@@ -24,27 +22,34 @@ FEATURES = "such as pixels, overlap-3x3, deskew+ternary, mine.py:Edges or best"
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 failed on the way, 2 input refused, 130 interrupted."""
-    interrupts = []
-
-    def interrupt(number: int, _: object) -> None:
-        interrupts.append(number)  # an import that is cut short may raise another error instead
-        raise KeyboardInterrupt
-
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, interrupt)
-    codecs.register_error("plain", _plain_sign)
-    getattr(sys.stdout, "reconfigure", dict)(errors="plain")  # for code pages that lack a sign
+    interrupts: list[int] = []
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGTERM", "SIGALRM"):
+            signal.signal(number, partial(_interrupt, interrupts))
+    getattr(sys.stdout, "reconfigure", dict)(errors="replace")  # for code pages that lack a sign
     try:
         args = _parser().parse_args(argv)
         args.reading = {name: vars(args).get(name) for name in READING}
         args.run(args)
-    except (Exception, KeyboardInterrupt) as error:
-        if not (interrupts or isinstance(error, EXPECTED)):
-            raise
+    except (InputError, NotebookFailed, OSError, MemoryError) as error:
         message = "Out of memory." if isinstance(error, MemoryError) else error
-        print(f"nbhelpers: {'Interrupted.' if interrupts else message}", file=sys.stderr)
-        return 130 if interrupts else 2 if isinstance(error, InputError) else 1
+        if not interrupts:
+            print(f"nbhelpers: {message}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    finally:
+        if interrupts:  # whatever error it has become, as in an import that was cut short
+            print("nbhelpers: Interrupted.", file=sys.stderr, flush=True)
+            os._exit(130)  # all is cleaned up, and a half-imported library may crash Python's exit
     return 0
+
+
+def _interrupt(interrupts: list[int], number: int, _: object) -> None:
+    interrupts.append(number)
+    sys.unraisablehook = lambda _: None
+    if sys.platform != "win32":  # an import or a finaliser may swallow it, so it comes again
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+    if len(interrupts) == 1 or not sys.exception():  # a repeat lets the cleaning up finish
+        raise KeyboardInterrupt
 
 
 def report(args: Namespace) -> None:
@@ -137,10 +142,6 @@ def explore(args: Namespace) -> None:
     if os.name == "posix":
         os.execv(sys.executable, command)  # Jupyter then handles Ctrl-C itself
     sys.exit(subprocess.call(command))
-
-
-def _plain_sign(error: Any) -> tuple[str, int]:
-    return "x" if error.object[error.start] == "×" else "?", error.start + 1
 
 
 class _Parser(ArgumentParser):

@@ -226,7 +226,7 @@ def test_lessons(tmp_path, sample):
 def test_a_console_without_the_multiplication_sign(tmp_path, toy_folder):
     options = ["--dataset", toy_folder, "--features", "pixels", "--format", "html"]
     done = succeed("report", *options, cwd=tmp_path, env={"PYTHONIOENCODING": "cp437"})
-    assert "images of 9x8 pixels" in done.stdout
+    assert "images of 9?8 pixels" in done.stdout
 
 
 def test_help_imports_nothing_slow():

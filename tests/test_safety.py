@@ -14,6 +14,7 @@ from helpers import finish, page, snapshot, start
 
 from nbhelpers import InputError
 from nbhelpers.cli import main
+from nbhelpers.recipes import ASSIGNMENT_PATCHES
 from nbhelpers.report import batch
 from nbhelpers.report.publish import publishing
 
@@ -108,7 +109,7 @@ def test_a_full_disk_at_the_last_step(out, toy_folder, monkeypatch, capsys):
 @pytest.mark.parametrize("how", ["ctrl-c", "terminate", "kill the kernel"])
 def test_an_interrupted_run_leaves_no_trace(out, toy_folder, how, delay):
     before = snapshot(out)
-    options = arguments(toy_folder, out, "pixels", "ternary", "overlap-2x2", "overlap-3x3")
+    options = arguments(toy_folder, out, *ASSIGNMENT_PATCHES)  # enough to outlast the delay
     process = start(*options, "--jobs", 2)
     running_kernels(process)
     time.sleep(delay)
