@@ -9,7 +9,7 @@ from typing import Any
 from .bayes.checks import check_k
 from .bayes.classifier import Climber, ImageClassifier
 from .bayes.model import Priors
-from .errors import InputError
+from .errors import InputError, refusing
 from .features.ferns import Ferns
 from .features.own import load_features
 from .features.sets import FeatureSet, Patches, Pixels, Ternary
@@ -92,10 +92,8 @@ def make_classifier(
 
 
 def parse_k(k: Any) -> float | str:
-    try:
+    with refusing(ValueError, message=f"k must be a number above 0, or cv; got {k!r}."):
         return k if k == "cv" else check_k(float(k) if isinstance(k, str) else k)
-    except ValueError:
-        raise InputError(f"k must be a number above 0, or cv; got {k!r}.") from None
 
 
 def _join(name: str, steps: str) -> str:

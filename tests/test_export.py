@@ -9,6 +9,7 @@ import sys
 
 import nbformat
 import pytest
+import typst
 from helpers import page, pdf_text, succeed
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
@@ -326,6 +327,19 @@ def test_text_fills_the_page_that_a_figure_does_not_fit(tmp_path):
         *_, (y, last), _number = lines_of(sheet)
         assert y < sheet.mediabox.height / 4
         assert "Section" not in last
+
+
+def test_the_search_for_floats_ends_even_if_floating_does_not_help(tmp_path, monkeypatch):
+    class Stubborn:
+        def __init__(self, *args, **options):
+            self.compile, self.answers = compiler(*args, **options).compile, ["[1]"] * 3
+
+        def query(self, *_):
+            return self.answers.pop()
+
+    compiler = typst.Compiler
+    monkeypatch.setattr(typst, "Compiler", Stubborn)
+    assert "Figure 1" in exported(tmp_path, ran("f", shown("text/html", figure("f", 99))))[1]
 
 
 def lines_of(sheet):

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 
 MAX_VALUES = 2**32
 
@@ -22,10 +22,8 @@ def check_codes(model: Any, X: Any, first: bool = False) -> np.ndarray:
     if not first:
         validation.check_is_fitted(model, "table_")
     clean = type(X) is np.ndarray and X.dtype.kind == "u" and X.ndim == 2 and X.size
-    try:
+    with refusing(ValueError):
         return whole_numbers(validation.validate_data(model, X, "no_validation", first, clean))
-    except ValueError as error:
-        raise InputError(str(error)) from None
 
 
 def whole_numbers(codes: np.ndarray) -> np.ndarray:
@@ -49,12 +47,8 @@ def check_values(n_values: int | None, codes: np.ndarray, who: str = "NaiveBayes
 def check_labels(y: Any, X: Any) -> np.ndarray:
     if type(y) is np.ndarray and y.dtype.kind in "iu" and y.shape == np.shape(X)[:1]:
         return y
-    if y is None:
-        raise InputError("The classifier requires y to be passed, but the target y is None.")
-    try:
+    with refusing(ValueError):
         labels = validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(X, labels)
         check_classification_targets(labels)
-    except ValueError as error:
-        raise InputError(str(error)) from None
     return labels

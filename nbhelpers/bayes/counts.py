@@ -196,8 +196,7 @@ class SparseBand:
         self.runs: list[tuple[np.ndarray, np.ndarray]] = []
 
     def add(self, codes: np.ndarray, classes: np.ndarray) -> None:
-        cells: np.ndarray = codes.T.astype(self.dtype, order="C")
-        cells *= self.n_classes
+        cells = np.multiply(codes.T, self.n_classes, dtype=self.dtype, order="C", casting="unsafe")
         cells += classes.astype(cells.dtype)
         cells.sort(axis=1)
         cells += np.arange(len(cells), dtype=cells.dtype)[:, None] * (self.slots * self.n_classes)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from .dataset import Dataset, Split, split_by_seed
 from .files import list_files
 from .grey import COURSE_THRESHOLDS, Reading, Thresholds, to_levels
@@ -95,12 +95,11 @@ def store(data: Dataset) -> str:
 
 
 def fetch(key: str) -> Dataset:
-    try:
-        with (cache_folder() / f"{key}.npz").open("rb") as file:
-            description, *arrays = np.load(file).values()
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
-        advice = "Name its files instead, or run `nbhelpers report` on them again."
-        raise InputError(f"{PREFIX}{key} is not in this computer's cache. {advice}") from None
+    advice = "Name its files instead, or run `nbhelpers report` on them again."
+    missing = f"{PREFIX}{key} is not in this computer's cache. {advice}"
+    faults = OSError, EOFError, ValueError, zipfile.BadZipFile
+    with refusing(*faults, message=missing), (cache_folder() / f"{key}.npz").open("rb") as file:
+        description, *arrays = np.load(file).values()
     fields = json.loads(description.item())
     fields |= {"names": tuple(fields["names"]), "notes": tuple(fields["notes"])}
     fields["reading"] = Reading(*fields.get("reading", ()))

@@ -1,6 +1,5 @@
 """The only code that touches the network: fetch the files in download.toml, and check them."""
 
-import logging
 import tempfile
 import tomllib
 from pathlib import Path
@@ -14,7 +13,7 @@ COURSE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 def download(folder: Path, mirrors: list = COURSE["mirrors"], sha: dict = COURSE["sha256"]) -> None:
     """Fill `folder`. Files that are there already are checked, and never replaced."""
-    pooch.get_logger().setLevel(logging.WARNING)
+    pooch.get_logger().setLevel("WARNING")
     missing, failures = [name for name in sha if not (folder / name).exists()], []
     for name, checksum in sha.items():
         if name not in missing and pooch.file_hash(str(folder / name)) != checksum:

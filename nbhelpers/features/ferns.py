@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from .sets import FeatureSet, image_blocks
+from .sets import FeatureSet, image_blocks, join_bits
 
 DIRECTIONS = 12
 STEPS = 15  # to a level, so that sums of four pixels fit a signed byte
@@ -36,11 +36,8 @@ class Ferns(FeatureSet):
     def codes(self, images: np.ndarray) -> np.ndarray:
         codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
         for block in image_blocks(images, pixels=2**18):
-            code = np.zeros(codes[:, block].shape, codes.dtype)
-            for bit in edge_maps(images[block])[self.directions_, self.rows_, self.columns_]:
-                code += code
-                code += bit
-            codes[:, block] = code
+            answers = edge_maps(images[block])[self.directions_, self.rows_, self.columns_]
+            codes[:, block] = join_bits(list(answers), bits=1)
         return codes.T
 
     def pixels_read(self) -> np.ndarray:

@@ -111,10 +111,10 @@ class Patches(FeatureSet):
         down, across = self._corners()
         shape = self.pixel_grid()[down, across].shape
         codes = np.empty((*shape, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in blocks(len(images), max(128, 2**20 // images[0].size)):
-            strips = _strips(images[block], self.pixel_grid()[:, across], self.columns)
+        for some in blocks(len(images), max(128, 2**20 // images[0].size)):
+            strips = _strips(images[some], self.pixel_grid()[:, across], self.columns)
             strips = strips.astype(codes.dtype, copy=False)  # mixed types add slowly
-            codes[..., block] = _join([strips[i:][down] for i in range(self.rows)], self.columns)
+            codes[..., some] = join_bits([strips[i:][down] for i in range(self.rows)], self.columns)
         return codes.reshape(-1, len(images)).T
 
     def pixels_read(self) -> np.ndarray:
@@ -135,13 +135,13 @@ def _strips(images: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
     packed, n_bytes = np.packbits(images.reshape(len(images), -1), axis=1).T, (length + 14) // 8
     padded = np.zeros((len(packed) + n_bytes, len(images)), np.uint8)
     padded[: len(packed)] = packed
-    strips = _join([padded[i:][: len(packed)] for i in range(n_bytes)], bits=8)[starts // 8]
+    strips = join_bits([padded[i:][: len(packed)] for i in range(n_bytes)], bits=8)[starts // 8]
     strips >>= (8 * n_bytes - length - starts[..., None] % 8).astype(strips.dtype)
     strips &= 2 ** int(length) - 1
     return strips
 
 
-def _join(parts: list[np.ndarray], bits: int) -> np.ndarray:
+def join_bits(parts: list[np.ndarray], bits: int) -> np.ndarray:
     """Write numbers of so many bits side by side, as one number."""
     joined = parts[0].astype(np.min_scalar_type(2 ** int(bits * len(parts)) - 1))
     for part in parts[1:]:

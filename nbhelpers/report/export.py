@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from nbconvert import Exporter
 from traitlets import Enum
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from . import CODE
 from .html import picture_bytes, to_body, to_page
 from .pdf import to_pdf
@@ -31,10 +31,9 @@ def save_figures(body: BeautifulSoup, folder: Path) -> None:
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
-    try:
+    faults = ValueError, AttributeError, nbformat.ValidationError
+    with refusing(*faults, message=f"{path} is not a Jupyter notebook."):
         return nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise InputError(f"{path} is not a Jupyter notebook.") from error
 
 
 class NbhelpersHTML(Exporter):

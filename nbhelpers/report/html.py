@@ -5,7 +5,7 @@ import mimetypes
 import re
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partialmethod
 from html import escape
 from importlib.resources import files
 from os.path import abspath, isfile
@@ -43,8 +43,7 @@ class _Renderer(IPythonRenderer):
     def inline_math(self, body: str, display: str = "inline") -> str:
         return f'<code data-math="{display}">{self.escape_html(body)}</code>'
 
-    def block_math(self, body: str) -> str:
-        return self.inline_math(body, "block")
+    block_math = partialmethod(inline_math, display="block")
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(f"\\begin{{{name}}}{body}\\end{{{name}}}")
@@ -108,8 +107,7 @@ def _embed(picture: Tag, attachments: dict[str, dict[str, str]], folder: Path, c
 
 def _number_captions(body: BeautifulSoup) -> None:
     def number(caption: Tag, word: str, n: int) -> None:
-        caption.insert(0, body.new_tag("strong", string=f"{word} {n}."))
-        caption.insert(1, " ")
+        caption.insert(0, body.new_tag("strong", string=f"{word} {n}."), " ")
 
     for n, caption in enumerate(body.select("img + p.caption"), 1):
         picture: Any = caption.find_previous_sibling("img")

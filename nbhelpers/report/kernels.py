@@ -6,7 +6,6 @@ import re
 import sys
 import tempfile
 import threading
-import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import partial
@@ -96,7 +95,7 @@ class Kernels(AbstractContextManager["Kernels"]):
     def _kernel(self) -> "_Kernel":
         """This thread's kernel. Its sockets belong to the thread's event loop."""
         if not getattr(self.local, "kernel", None):
-            name = str(Path(self.scratch.name, uuid.uuid4().hex[:8]))
+            name = tempfile.mkdtemp(prefix="", dir=self.scratch.name)
             kernel = _Kernel(connection_file=f"{name}.json")
             if os.name == "posix" and len(os.fsencode(name)) < 100:
                 kernel.transport, kernel.ip = "ipc", name  # parallel kernels race for TCP ports

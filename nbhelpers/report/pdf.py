@@ -2,7 +2,6 @@
 
 import copy
 import io
-import json
 import mimetypes
 import re
 import sys
@@ -10,7 +9,6 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from string import punctuation
-from typing import cast
 
 import typst
 from bs4 import BeautifulSoup, Comment, Tag
@@ -50,13 +48,13 @@ def to_pdf(shared_body: BeautifulSoup, name: str) -> bytes:
             _save(picture, Path(scratch, str(number)))
         text = (TEMPLATES / "page.typ").read_text("utf-8") + _typst(body)
         (source := Path(scratch, "page.typ")).write_text(text, "utf-8")
-        (floats := Path(scratch, "floats.txt")).touch()
+        (floats := Path(scratch, "floats.txt")).write_text("[]")  # then each misfit, such as "[3]"
         compiler = typst.Compiler(source, font_paths=[BUNDLED], sys_inputs=inputs)
         with suppress(RuntimeError):  # compile raises it again, with its line
-            while misfits := json.loads(compiler.query("<misfit>", "value")):
-                floats.write_text(f"{floats.read_text()} {misfits[0]}")
+            while (misfit := compiler.query("<misfit>", "value")) not in floats.read_text():
+                floats.write_text(floats.read_text() + misfit)
         try:
-            return cast(bytes, compiler.compile())
+            return compiler.compile()  # type: ignore[return-value]
         except typst.TypstError as error:
             line = int(re.findall(r"page\.typ:(\d+)|$", error.diagnostic)[0] or 0)
             cells = [row for row in text.split("\n")[:line] if row.startswith("//cell")]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError, NotebookFailed
+from ..errors import InputError, NotebookFailed, refusing
 from . import PACKAGE
 
 Written = dict[str, dict[str, str]]
@@ -115,8 +115,7 @@ def _with_folder(path: Path) -> Path:
 def _remove(out: Path, name: str) -> None:
     (out / name).unlink()
     with suppress(OSError):
-        for folder in Path(name).parents[:-1]:
-            (out / folder).rmdir()
+        os.removedirs((out / name).parent)  # those now empty, which `out` never is
 
 
 def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
@@ -135,10 +134,8 @@ def _intact(folder: Path, written: Written) -> set[str]:
 
 
 def _written(out: Path, ledger: str = LEDGER) -> Written:
-    try:
+    with refusing(ValueError, message=f"{out / ledger} is damaged. Choose another --out."):
         return json.loads((out / ledger).read_text()) if (out / ledger).exists() else {}
-    except ValueError:
-        raise InputError(f"{out / ledger} is damaged. Choose another --out.") from None
 
 
 def _keep(notebook: Path, out: Path) -> Path:

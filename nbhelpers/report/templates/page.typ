@@ -83,7 +83,7 @@
     }
   }
 }
-#let floats = read("floats.txt").split().map(int)
+#let floats = read("floats.txt").matches(regex("\\d+")).map(found => int(found.text))
 #let whole(it, number) = block(width: 100%, breakable: false, above: 1.2em, below: 1.3em, {
   place[#metadata(number)<figure-top>]
   it
