@@ -169,3 +169,9 @@ def test_the_cache_is_written_once_and_mended_if_cut_short():
     assert (builtin.store(data), file.stat().st_ino) == (name, before)
     file.write_bytes(file.read_bytes()[:99])
     assert_holds(load_dataset(builtin.store(data)), LEVELS)
+
+
+def test_two_pairs_as_keras_gives_them():
+    levels = make_arrays()
+    x_train, y_train, x_test, y_test = in_grey(levels).values()
+    assert_holds(load_dataset(((x_train, y_train), (x_test, y_test))), levels)

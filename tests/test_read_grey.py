@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from sklearn.preprocessing import scale
 
 from nbhelpers import InputError, load_dataset
 
 RAMP = np.linspace(0, 1, 28)
+LINES = np.arange(28) % 9 == 4
 N = 40
 
 
@@ -46,6 +48,9 @@ def framed(grey):
 
 LOOKS = {
     "shadow": lambda ink: np.uint8((230 - each(0, 70) * (RAMP + RAMP[:, None])) * (1 - 0.7 * ink)),
+    "shadow's edge": lambda ink: np.uint8(np.where(each(0.1, 0.9) > RAMP, 130, 230) * (1 - ink)),
+    "squared paper": lambda ink: np.uint8(np.where(LINES | LINES[:, None], 180, 230) * (1 - ink)),
+    "ruled white paper": lambda ink: np.uint8(np.where(LINES[:, None], 200, 255) * (1 - ink)),
     "dim paper": lambda ink: np.uint8(each(70, 200) * (1 - 0.6 * ink)),
     "pencil": lambda ink: np.uint8(251 - 30 * ink),
     "grey ground": lambda ink: np.uint8(150 + 70 * ink),
@@ -65,6 +70,27 @@ def test_every_look_gives_the_clean_levels(tmp_path, digits, look, form):
     data = load_dataset(form(LOOKS[look](digits[1]), tmp_path))
     np.testing.assert_array_equal(np.concatenate([data.train.images, data.test.images]), digits[0])
     assert data.notes
+
+
+def test_a_slanting_shadow_over_most_of_the_page_is_not_ink(digits):
+    shaded = RAMP + each(0.3, 3) * RAMP[:, None] < each(0.8, 1.2)
+    data = load_dataset(as_arrays(np.uint8(np.where(shaded, 130, 230) * (1 - digits[1]))))
+    assert not data.test.images[digits[0][N:] == 0].any()
+    assert (data.test.images[digits[0][N:] == 2] == 2).all()
+
+
+def test_a_stroke_from_border_to_border_is_no_ruled_line():
+    ink = np.zeros((50, 28, 28), np.uint8)
+    ink[np.arange(50), :, np.arange(50) % 20 + 4] = 2
+    data = load_dataset(as_arrays(220 - 90 * ink))
+    np.testing.assert_array_equal(data.test.images, ink[N:])
+
+
+@pytest.mark.parametrize("with_std", [True, False])
+def test_pixels_that_were_each_centred_are_refused(digits, with_std):
+    rows = scale(digits[1].reshape(50, -1), with_std=with_std)
+    with pytest.raises(InputError, match="x_train: each pixel was centred"):
+        load_dataset(as_arrays(rows))
 
 
 def test_a_frame_is_not_the_ground(digits):

@@ -85,6 +85,25 @@ def test_a_picture_that_cannot_be_read_is_named(tmp_path, sample, fault):
         load_images(tmp_path, like=sample)
 
 
+@pytest.mark.parametrize("mark", ["slanting lines", "a hand's shadow"])
+def test_an_empty_page_is_no_digit(sample, mark):
+    page = Image.new("L", (300, 200), 225)
+    if mark == "slanting lines":
+        for y in 50, 130:
+            ImageDraw.Draw(page).line([(0, y), (300, y + 15)], 170, 2)
+    else:
+        ImageDraw.Draw(page).ellipse([(120, 170), (200, 260)], 150)
+    with pytest.raises(InputError, match="blank"):
+        load_images(page, like=sample)
+
+
+def test_a_wide_digit_that_fills_its_picture_is_read(sample):
+    page = Image.new("L", (120, 100), 225)
+    ImageDraw.Draw(page).ellipse([(0, 0), (119, 99)], outline=60, width=10)
+    model = make_classifier("overlap-3x3", 0.1).fit(sample.train.images, sample.train.labels)
+    assert model.predict(load_images(page, like=sample)) == [0]
+
+
 def test_one_try_names_every_such_picture(tmp_path, sample):
     Image.new("L", (28, 28), 255).save(tmp_path / "blank.png")
     (tmp_path / "broken.png").write_bytes(b"\0\0\0\x18ftyp")

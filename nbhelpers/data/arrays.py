@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib import format as npy
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from .dataset import Dataset, Split, check_limit, check_same_size, check_size, split_by_seed
 from .files import File
 from .grey import Reading, Shape, Thresholds, border, learn_from_array
@@ -71,6 +71,8 @@ def from_arrays(name: str, parts: list[Any], notes: list[str], options: Options)
         if len(x) != len(y):
             raise InputError(f"{place} has {len(x):,} images, but {beside} has {len(y):,} labels.")
         if not splits:
+            if x.min() < 0 and (x == x.min(axis=0)).mean() > 0.3 + (x == x.min()).mean():
+                raise InputError(f"{place}: each pixel was centred on its own. Give raw values.")
             reading = learn_from_array(x, options.thresholds)
         splits.append(Split(levels := reading.levels(x), y))
         check_like_training(place, x, levels, reading, splits[0].images, first)
@@ -93,10 +95,8 @@ def assemble(name: str, splits: Any, reading: Reading, notes: list[str], seed: i
 
 def as_images(array: Any, where: object, shape: Shape | None) -> np.ndarray:
     """(n, rows, columns) of grey values, from flat rows or images with 1 or 3 channels."""
-    try:
+    with refusing(ValueError, message=f"{where}: not one array of images of equal size."):
         x = np.asarray(array)
-    except ValueError:
-        raise InputError(f"{where}: not one array of images of equal size.") from None
     if x.ndim == 4 and x.shape[1] in (1, 3) and x.shape[3] not in (1, 3):
         x = np.moveaxis(x, 1, 3)
     if x.ndim == 4 and x.shape[3] in (1, 3) and x.dtype.kind in "buif":

@@ -46,7 +46,9 @@ def strokes(grey: np.ndarray) -> np.ndarray | None:
     marks, count = ndimage.label(ink > 0.3 * ink.max(), np.ones((3, 3)))
     mass = np.append(0, ndimage.sum_labels(ink, marks, range(1, count + 1)))
     main = marks == mass.argmax()
-    extent = max(_cropped(main).shape)
+    extent = max(tall := len(_cropped(main)), wide := len(_cropped(main).T))
+    if wide > 2.5 * tall or (border(main).any() and tall < min(wide, 0.8 * len(main))):
+        return None  # a ruled line, or the edge of a shadow
     near = ndimage.distance_transform_edt(~main) < extent / 2
     digit = np.isin(marks, marks[near & (mass[marks] >= 0.05 * mass.max())])
     if extent < 8 or ink[digit].sum() < 0.6 * mass.sum():  # a speck, grain, or several digits

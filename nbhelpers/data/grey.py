@@ -86,6 +86,7 @@ def learn(sample: list, shape: Shape, thresholds: Thresholds | None, start: Read
     on_black = bool(share >= max(0.3, 0.6 * white) and (given or (blank < 0.1).mean() < 0.1))
     on_black |= min(shape) < 4  # all border, so there is no telling
     on_white = not on_black and bool(white >= 0.5 and all((x > 127).any() for x in rims))
+    on_white = on_white and bool(np.median([_ground(x).min() for x in images]) > 235)  # not ruled
     dark = on_white or (not on_black and sum(_lean(x - _ground(x))[0] for x in images) < 0)
     found = start._replace(dark=bool(dark), plain=on_black or on_white)
     probe = found._replace(gain=2)  # any gain but 1 keeps the fractions of faint ink
@@ -146,7 +147,15 @@ def _ground(grey: np.ndarray) -> np.ndarray:
         plane = np.linalg.solve(near @ terms.T + 1e-6 * np.eye(3), near @ values[..., None])
         misfit = abs(values - plane[..., 0] @ terms)
     level, tilt, turn = plane.round(2).astype(np.float32).transpose(1, 0, 2)[..., None]
-    return (level + tilt * down[:, None] + turn * across).clip(0, 255)
+    ground = (level + tilt * down[:, None] + turn * across).clip(0, 255)
+    # Ruled lines and shadows' edges fit no plane. They run from border to border, fainter than ink.
+    sides, ends = np.sort(grey[..., [0, -1]], axis=2), np.sort(grey[:, [0, -1]], axis=1)
+    low, high = np.maximum(sides[..., :1], ends[:, :1]), np.minimum(sides[..., 1:], ends[:, 1:])
+    between = grey.clip(np.minimum(low, high), np.maximum(low, high))
+    crossed = (abs(border(grey - ground)) > 16).mean(axis=1) > 0.02
+    crossed &= np.ptp(border(grey), axis=1) < 0.8 * np.ptp(grey, axis=(1, 2))
+    crossed &= (abs(values - between[:, rows, columns]) > 24).mean(axis=1) < 0.08
+    return np.where(crossed[:, None, None], between, ground)
 
 
 def _lean(departure: np.ndarray) -> np.ndarray:

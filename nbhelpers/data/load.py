@@ -93,8 +93,11 @@ def _by_name(name: str, options: Options) -> Dataset:
 
 
 def _from_memory(source: Any, options: Options) -> Dataset:
-    if isinstance(source, tuple | list) and len(source) == 2:
-        source = {"X": source[0], "y": source[1]}
+    match source:
+        case [[x, y], [x_test, y_test]]:  # as Keras gives them
+            source = {"x_train": x, "y_train": y, "x_test": x_test, "y_test": y_test}
+        case [x, y]:
+            source = {"X": x, "y": y}
     if not isinstance(source, Mapping) or not source:
         raise InputError("Give a name, a path, (X, y) or a dict of images and labels.")
     keys = [key for key in source if key != "data" or "images" not in source]  # a Bunch has both
