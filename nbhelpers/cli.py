@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -20,7 +19,7 @@ DATASET = "digits, faces, sample or a path (default: the course data, else sampl
 FEATURES = "such as pixels, overlap-3x3, deskew+ternary, mine.py:Edges or best"
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: list[str] | None = None) -> int:
     """Exit codes: 0 done, 1 failed on the way, 2 input refused, 130 interrupted."""
     interrupts: list[int] = []
     for number in signal.Signals:

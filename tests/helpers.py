@@ -9,6 +9,7 @@ import zipfile
 
 import numpy as np
 from bs4 import BeautifulSoup
+from PIL import Image
 from pypdf import PdfReader
 
 COURSE_FILES = {
@@ -105,6 +106,12 @@ def page(path):
 
 def pdf_text(path):
     return " ".join(" ".join(sheet.extract_text() for sheet in PdfReader(path).pages).split())
+
+
+def is_clipped(picture):
+    """Whether anything dark touches the picture's edge."""
+    dark = np.asarray(Image.open(picture).convert("L")) < 140
+    return dark[[0, -1]].any() or dark[:, [0, -1]].any()
 
 
 def snapshot(folder):

@@ -1,7 +1,10 @@
+import io
+
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import make_arrays
+from helpers import is_clipped, make_arrays
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
@@ -82,3 +85,16 @@ def test_names_do_not_collide_or_leave_the_figure(n_classes, shape):
 
 def test_a_character_without_a_font_is_named():
     assert label("a\U0010fffd") == "a[U+10FFFD]"
+
+
+@pytest.mark.parametrize("name", ON_AXES)
+@pytest.mark.parametrize("text", ["MAXIMUM WOMBAT WARNING SIGN", "illicit", "WWW"])
+def test_no_text_leaves_the_picture(name, text):
+    arrays = make_arrays(n_classes=5, n_train=400, n_test=400, noise=0.3)
+    data = load_dataset(arrays, class_names=[f"{text} {i}" for i in range(5)])
+    assert not is_clipped(io.BytesIO(png(ON_AXES[name](evaluate(data)))))
+
+
+def test_long_ticks_leave_room_for_the_axis_label():
+    curves = pd.DataFrame({"accuracy": [0.9981, 0.9999]})
+    assert not is_clipped(io.BytesIO(png(plots.lines(curves, "k", "accuracy"))))

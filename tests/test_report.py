@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import make_arrays, page, pdf_text, succeed, write_course
+from helpers import is_clipped, make_arrays, page, pdf_text, succeed, write_course
 from pypdf import PdfReader
 
 from nbhelpers import evaluate, load_dataset
@@ -64,6 +64,7 @@ def test_every_figure_is_in_both_exports(report):
     assert len(list((out / "figures").glob("*.png"))) == len(figures)
     assert sum(len(sheet.images) for sheet in PdfReader(out / "report.pdf").pages) == len(figures)
     assert f"Figure {len(figures)}." in pdf_text(out / "report.pdf")
+    assert not [file for file in out.rglob("*.png") if is_clipped(file)]
     own = sorted((out / "runs/sample-overlap-4x4/figures").iterdir())
     assert [file.stem[3:] for file in own] == [*PER_RUN, "learned"]
 

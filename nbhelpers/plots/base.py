@@ -1,7 +1,6 @@
 """Figures that show themselves in a notebook, without pyplot or any global setting."""
 
 import io
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .fonts import code_point, plot_family
+from .fonts import code_point, ems, plot_family
 
 PAGE_INCHES = 7.5  # a figure of this width fills the text width of the exports
 # Okabe and Ito's colours
@@ -59,10 +58,9 @@ def verbatim(texts: Iterable[str]) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "family": family}
 
 
-def text_width(text: str) -> int:
-    """The widest line, in Latin letters."""
-    lines = text.split("\n")
-    return max(sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines)
+def text_inches(text: str) -> float:
+    """The width of the widest line, at 10 points."""
+    return max(sum(map(ems, line)) for line in text.split("\n")) * 10 / 72
 
 
 def name_ticks(axis: Any, names: Iterable[str], inches: float, longest: int = 24) -> float:
@@ -70,7 +68,7 @@ def name_ticks(axis: Any, names: Iterable[str], inches: float, longest: int = 24
     labels = [label(name, longest) for name in names]
     points = 72 * inches / len(labels)
     size, step = min(10, max(0.8 * points, 6)), int(6 // points) + 1
-    crowded = axis.axis_name == "x" and 0.62 * size * max(map(text_width, labels)) > points
+    crowded = axis.axis_name == "x" and 8 * size * max(map(text_inches, labels)) > points
     style = verbatim(labels) | {"size": size, "rotation": 90 * crowded}
     axis.set_ticks(range(0, len(labels), step), labels[::step], **style)
     return size

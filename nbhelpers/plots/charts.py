@@ -16,7 +16,7 @@ from .base import BLUE, GREEN, GREY, ORANGE, PAGE_INCHES, RED, label, name_ticks
 
 FAMILIES = {"single pixels": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlapping": (BLUE, "o")}
 STYLES = [(BLUE, "o"), (ORANGE, "D"), (GREEN, "^"), (base.PURPLE, "v"), (GREY, "s")]
-BESIDE = (0.7, 0.5, 2.3, 0.1)  # margins that leave room for a legend
+BESIDE = (0.9, 0.5, 2.3, 0.1)  # margins that leave room for a legend
 
 
 def lines(
@@ -130,7 +130,7 @@ def _percent(axis: Any, **settings: Any) -> Axes:
 
 
 def _inches(names: Sequence[str], longest: int = 24) -> float:
-    return 0.08 * max(base.text_width(label(name, longest)) for name in names)
+    return max(base.text_inches(label(name, longest)) for name in names)
 
 
 def _below(names: Sequence[str], inches: float) -> float:

@@ -8,6 +8,7 @@ from pathlib import Path
 import matplotlib
 from fontTools.ttLib import TTFont, TTLibError
 from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font, LoadFlags
 
 BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
@@ -43,6 +44,12 @@ def plot_family(character: str) -> str | None:
                 font_manager.fontManager.addfont(font)
             return family
     return None
+
+
+@cache
+def ems(character: str) -> float:
+    font = FT2Font(str(font_with(character if plot_family(character) else "?")))
+    return font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
 
 
 @cache

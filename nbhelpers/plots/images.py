@@ -17,7 +17,7 @@ from . import base
 from .base import BLUE, GREY, PAGE_INCHES, RED, Picture, label
 
 Pairs = Sequence[tuple[int, int]]
-LINE_INCHES, LETTER_INCHES = 0.15, 0.07
+LINE_INCHES = 0.15
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 
@@ -32,7 +32,7 @@ class Tile(NamedTuple):
 
 
 def cell_inches(tiles: Sequence[Tile], least: float) -> float:
-    return max(least, *(LETTER_INCHES * base.text_width(tile.caption) for tile in tiles))
+    return max(least, *(0.85 * base.text_inches(tile.caption) + 0.08 for tile in tiles))
 
 
 def draw_tiles(

@@ -106,19 +106,16 @@ def _embed(picture: Tag, attachments: dict[str, dict[str, str]], folder: Path, c
 
 
 def _number_captions(body: BeautifulSoup) -> None:
-    def number(caption: Tag, word: str, n: int) -> None:
-        caption.insert(0, body.new_tag("strong", string=f"{word} {n}."), " ")
-
     for n, caption in enumerate(body.select("img + p.caption"), 1):
         picture: Any = caption.find_previous_sibling("img")
         picture["alt"] = text = caption.get_text()
         name = f"{n:02}-{slug(str(caption.get('data-name')))}"
         figure = picture.wrap(body.new_tag("figure", attrs={"id": name, "class": "numbered"}))
-        figure.append(legend := body.new_tag("figcaption", string=text))
-        number(legend, "Figure", n)
+        figure.append(body.new_tag("figcaption", string=text))
         caption.decompose()
-    for n, caption in enumerate(body.select("table > caption"), 1):
-        number(caption, "Table", n)
+    for word, where in ("Figure", "figure.numbered > figcaption"), ("Table", "table > caption"):
+        for n, caption in enumerate(body.select(where), 1):
+            caption.insert(0, body.new_tag("strong", string=f"{word} {n}."), " ")
 
 
 def _add_contents(body: BeautifulSoup) -> None:

@@ -139,8 +139,7 @@ def _written(out: Path, ledger: str = LEDGER) -> Written:
 
 
 def _keep(notebook: Path, out: Path) -> Path:
-    (out / "failed").mkdir(exist_ok=True)
-    kept, number = out / "failed" / notebook.name, 1
+    kept, number = _with_folder(out / "failed" / notebook.name), 1
     while kept.exists():
         kept = kept.with_name(f"{notebook.stem}-{(number := number + 1)}.ipynb")
     return notebook.replace(kept) if notebook.exists() else notebook
