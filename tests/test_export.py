@@ -262,6 +262,53 @@ def test_a_formula_that_cannot_be_set_is_reported_with_its_cell(tmp_path, capsys
         exported(tmp_path, *map(new_markdown_cell, ["$x$", r"$$a \\ ⦜$$", "$y$"]))
 
 
+def test_a_bar_in_a_formula_does_not_end_a_table_s_cell(tmp_path):
+    table = "| term | value |\n|---|---|\n| $P(F|c)$ | $|x|$ |\n| $5 | US$6 |"
+    html, _ = exported(tmp_path, new_markdown_cell(table))
+    assert [len(row("td")) for row in html("tr")] == [0, 2, 2]
+    assert [sign.text for sign in html.td.math("mo")] == ["(", "|", ")"]
+
+
+def test_percent_signs_and_coloured_parts_stay_in_formulas(tmp_path, capsys):
+    _, pdf = exported(tmp_path, new_markdown_cell(r"$81.1% + \textcolor{red}{7} % a comment$"))
+    assert pdf.replace(" ", "").startswith("81.1%+7")
+    assert "comment" not in pdf and not capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("begin", "end", "apart"),
+    [
+        (r"\begin{array}{cc}", r"\end{array}", True),
+        (r"\begin{cases}", r"\end{cases}", True),
+        (r"f = \begin{cases}", r"\end{cases}", True),
+        (r"\begin{aligned}", r"\end{aligned}", False),
+    ],
+)
+def test_columns_stand_apart_unless_a_relation_joins_them(tmp_path, begin, end, apart):
+    join = "&" if apart else "&="
+    exported(tmp_path, new_markdown_cell(rf"$${begin} 1 {join} 2 \\ 3 {join} 4 {end}$$"))
+    at = places(tmp_path / "r.pdf")
+    assert at["2"][0] - at["1"][0] == pytest.approx(5.5 + (11 if apart else 14.7), abs=3)
+    assert at["3"][1] < at["1"][1] == at["2"][1]
+
+
+def test_a_long_formula_shrinks_to_fit_the_page(tmp_path):
+    exported(tmp_path, new_markdown_cell("$$7" + r" + \log P(f \mid c)" * 12 + " = 9$$"))
+    at = places(tmp_path / "r.pdf")
+    assert 60 < at["7"][0] < at["9"][0] < 535
+
+
+def places(pdf):
+    """Where each piece of text on the first page begins, in points from the lower left."""
+    found = {}
+
+    def note(text, cm, tm, *_):
+        found.setdefault(text.strip(), (cm[4] + cm[0] * tm[4], cm[5] + cm[3] * tm[5]))
+
+    PdfReader(pdf).pages[0].extract_text(visitor_text=note)
+    return found
+
+
 def test_attachments_and_drawings(tmp_path, capsys):
     svg = '<svg viewBox="0 0 90 20" width="90"><text y="15">{}</text></svg>'
     prose = (

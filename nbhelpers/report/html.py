@@ -34,6 +34,7 @@ BRACES = r"\{(?:[^{}]|" * 6 + r"\{\}" + r")*\}" * 6  # nested six deep
 MACRO = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*\{?\\[^{]+" + BRACES)
 DEF = re.compile(r"\\def\s*(\\[a-zA-Z]+)([#\d]*)")
 MATH = '<p><math display="{}"><annotation encoding="application/x-tex">{}</annotation></math></p>'
+IN_ROW = re.compile(r"(?m)\$(?![\s$])[^$\n]*(?<!\s)\$(?!\d)(?=.*\| *$)")  # but not two prices
 ENVIRONMENT = re.compile(r"\\begin(\{.*?\}).*?\\end\1", re.DOTALL)
 
 
@@ -49,11 +50,13 @@ class _Renderer(IPythonRenderer):
         return self.block_math(f"\\begin{{{name}}}{body}\\end{{{name}}}")
 
 
+MARKDOWN: Any = MarkdownWithMath(_Renderer(escape=False, exclude_anchor_links=True))
+
+
 def to_body(notebook: NotebookNode, folder: Path, code: str) -> BeautifulSoup:
     """What the reader sees, shared by the HTML and the PDF. `folder` holds linked pictures."""
-    renderer = _Renderer(escape=False, exclude_anchor_links=True)
-    tools = {"markdown": MarkdownWithMath(renderer).render, "highlight": renderer.block_code}
-    write: Any = JINJA.get_template("cells.html.j2").make_module(tools | {"plain": strip_ansi})
+    tools = {"markdown": _markdown, "highlight": MARKDOWN.renderer.block_code, "plain": strip_ansi}
+    write: Any = JINJA.get_template("cells.html.j2").make_module(tools)
     body = BeautifulSoup("", "html.parser")
     for number, cell in enumerate(notebook.cells, 1):
         part = BeautifulSoup(SVG.sub(_as_picture, write.cell(cell, number, code)), "html.parser")
@@ -84,6 +87,11 @@ def title_of(body: BeautifulSoup, name: str) -> str:
 
 def picture_bytes(picture: Any) -> bytes:
     return base64.b64decode(picture["src"].partition(",")[2])
+
+
+def _markdown(text: str) -> str:
+    """As in Jupyter, the bar in $P(F|c)$ does not end a table's cell."""
+    return MARKDOWN.render(IN_ROW.sub(lambda tex: re.sub(r"(?<!\\)\|", r"\\vert ", tex[0]), text))
 
 
 def _as_picture(svg: re.Match[str]) -> str:
@@ -159,8 +167,9 @@ def set_formulas(formulas: list[Tag]) -> None:
 
 
 def _modern(tex: str) -> str:
-    """LaTeX's words for plain TeX's, and no comments."""
-    tex = re.sub(r"\{\\(rm|bf|it|cal)\b", r"\\math\1{", re.sub(r"(?<!\\)%.*", "", tex))
+    """LaTeX's words for plain TeX's, and no comments or colours. 5% is taken for no comment."""
+    tex = re.sub(r"(?<!\\)%.*|\\textcolor\{.*?\}", "", re.sub(r"(?<=\d)%", r"\\%", tex))
+    tex = re.sub(r"\{\\(rm|bf|it|cal)\b", r"\\math\1{", tex)
     return DEF.sub(lambda found: rf"\newcommand{found[1]}[{found[2].count('#')}]", tex)
 
 

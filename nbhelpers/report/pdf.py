@@ -1,7 +1,6 @@
 """The HTML body as a PDF, through pandoc and Typst, which both come from PyPI."""
 
 import copy
-import io
 import mimetypes
 import re
 import sys
@@ -64,14 +63,13 @@ def to_pdf(shared_body: BeautifulSoup, name: str) -> bytes:
 
 def _save(picture: Tag, stem: Path) -> None:
     ending = mimetypes.guess_extension(re.split("[:;,]", str(picture["src"]))[1])
+    (file := Path(f"{stem}{ending}")).write_bytes(picture_bytes(picture))
     if ending in (".bmp", ".tif", ".tiff"):  # Typst reads neither
-        Image.open(io.BytesIO(picture_bytes(picture))).save(f"{stem}{(ending := '.png')}")
-    else:
-        Path(f"{stem}{ending}").write_bytes(picture_bytes(picture))
+        Image.open(file).save(file := file.with_suffix(".png"))
     width = str(picture.get("width", "")).removesuffix("px")
     if width.isdigit():
         width = f"{min(100, 100 * int(width) / PAGE_PIXELS):.1f}%"
-    picture.attrs = {"src": f"{stem.name}{ending}", "alt": picture.get("alt") or "", "width": width}
+    picture.attrs = {"src": file.name, "alt": picture.get("alt") or "", "width": width}
 
 
 def _typst(body: BeautifulSoup) -> str:
