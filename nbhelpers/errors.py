@@ -1,6 +1,6 @@
 """The exceptions that the command line prints without a traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -13,9 +13,11 @@ class NotebookFailed(Exception):
 
 
 @contextmanager
-def refusing(*kinds: type[Exception], message: str = "") -> Iterator[None]:
-    """Errors of these kinds become an InputError, by default in their own words."""
+def refusing(*kinds: type[Exception], message: str | Callable[..., str] = str) -> Iterator[None]:
+    """Errors of these kinds become an InputError. `message` may be a function of the error."""
     try:
         yield
+    except (InputError, MemoryError):
+        raise
     except kinds as error:
-        raise InputError(message or str(error)) from None
+        raise InputError(message(error) if callable(message) else message) from error

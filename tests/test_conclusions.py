@@ -82,6 +82,7 @@ def test_when_patches_and_overlap_win(tell):
         "mends 90 test images and breaks 0, a difference larger than chance would explain",
         "disjoint patches of 4, 8 and 16 pixels, accuracy rises and then falls: 70.0%, 79.5% and 75.0%",
         "overlapping patches of 4, 9 and 16 pixels, accuracy rises and then levels off",
+        "For the largest disjoint patches, that price seems to outweigh what they see",
         "Disjoint 2×4 scores 80.0% against 79.0% for 4×2 (p = 0.5)",
         "neither direction has a clear advantage",
         "Overlap wins at both sizes tried both ways, and changes accuracy by +15.0 to +20.0 points",
@@ -94,6 +95,24 @@ def test_when_patches_and_overlap_win(tell):
         "overlapping 4×4",
     ]
     assert not re.search("Extra credit|Part 1|handwriting", text)
+
+
+def test_a_zigzag_or_two_images_make_no_trend(tell):
+    text = words(study(tell, [50, 70, 70, 70, 69, 70, 70, 69], k=5))
+    assert text.count("accuracy hardly changes") == 2 and "outweigh" not in text
+    data, names = load_dataset(ARRAYS), ["2x2", "2x3", "2x4", "3x3", "4x4"]
+    runs = [evaluate(data, f"overlap-{name}", 5) for name in names]
+    text = words(tell(ARRAYS, runs=[*map(scoring, runs, [80, 70, 85, 70, 75])], k=5))
+    assert "accuracy goes up and down" in text and "outweigh" not in text
+
+
+def test_ties_are_told_as_ties(tell):
+    perfect = make_arrays(noise=0.05)
+    text = words(tell(perfect, features=["pixels", "disjoint-2x2", "overlap-2x2", "best"]))
+    assert "only because it ties" in text and "Overlap leaves the accuracy as it is" in text
+    assert not re.search("Hollow marks|McNemar's exact|a combination of", text)
+    text = words(tell(perfect, "lessons"))
+    assert "they all score 100.0%" in text and "no test image crosses it" in text
 
 
 def test_when_they_lose_and_k_is_given(tell):
@@ -119,6 +138,7 @@ def test_when_they_lose_and_k_is_given(tell):
     [
         (0.9, 1e-6, ["appear to be harder", "even the worst scores 89.9%", "edge of the grid"]),
         (0.3, 1.0, ["appear to be easier", "This lies within the assignment's range"]),
+        (0.7, 1.0, ["chance could explain the gap (Fisher's exact test, p = 0.17)"]),
         (0.61, 10.0, ["within the test's margin of error", "gained 0.10 points"]),
     ],
 )

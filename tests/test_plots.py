@@ -98,3 +98,10 @@ def test_no_text_leaves_the_picture(name, text):
 def test_long_ticks_leave_room_for_the_axis_label():
     curves = pd.DataFrame({"accuracy": [0.9981, 0.9999]})
     assert not is_clipped(io.BytesIO(png(plots.lines(curves, "k", "accuracy"))))
+
+
+@pytest.mark.parametrize(("top", "highest"), [(1, 100), (1.5, 150)])
+def test_no_tick_passes_100_percent_unless_the_values_do(top, highest):
+    png(ax := plots.lines(pd.DataFrame({"share": [top, top]}), "k", "share"))
+    ticks = [float(tick.get_text()[:-1]) for tick in ax.get_yticklabels() if tick.get_text()]
+    assert highest in ticks and (max(ticks) > highest) == (top > 1)

@@ -93,6 +93,12 @@ def test_a_picture_outside_the_classes_is_named(tmp_path):
         load_dataset(tmp_path)
 
 
+def test_a_flat_test_folder_beside_the_classes_is_no_class(tmp_path):
+    (write(tmp_path) / "test/1").rename(tmp_path / "train/Test")
+    with pytest.raises(InputError, match=r"Test.*out of place"):
+        load_dataset(tmp_path / "train")
+
+
 def test_train_and_test_are_not_taken_for_classes(tmp_path):
     with pytest.raises(InputError, match="train/CLASS/"):
         load_dataset(write(tmp_path, names=["", "", ""]))

@@ -41,6 +41,9 @@ FORMS = {
         (t / 127.5 - 1).assign(label=1.0 * t.label), sep=" ", header=False
     ).replace("\n", " \n"),
     "spreadsheet": lambda t: f"\ufeffDigits\n\n{text(t)},,,\n".replace("\n", ",\r\n"),
+    "numpy's header": lambda t: "# " + text(t, sep=" "),
+    "saved twice": lambda t: text(t.reset_index(names="Unnamed: 0.1"), index=True),
+    "numbers that repeat": lambda t: text(t, header=["y", *(f"p{i % 40}" for i in range(64))]),
     "quoted": lambda t: text(t, quoting=1),
 }
 
@@ -117,3 +120,9 @@ def test_bitmaps_that_lost_a_line_are_refused(tmp_path, lost):
     (tmp_path / "a.txt").write_text("\n".join(lines))
     with pytest.raises(InputError, match=r"a\.txt: .*label"):
         load_dataset(tmp_path)
+
+
+def test_the_label_may_change_ends_between_the_files(tmp_path):
+    write(tmp_path, FORMS["no header"])
+    (tmp_path / "test.csv").write_text(FORMS["label last"](table("test")))
+    assert_holds(load_dataset(tmp_path), LEVELS)

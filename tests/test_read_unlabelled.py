@@ -46,7 +46,8 @@ def test_images_in_the_training_form_are_unchanged(tmp_path, sample, name):
     folder.mkdir()
     for i, image in enumerate(GREYS[levels]):
         Image.fromarray(~image if i % 2 else image).save(folder / f"{i}.png")
-    (folder / "readme.txt").write_text("Six scans.")
+    for name in "readme.txt", "README", "scan.log":
+        (folder / name).write_text("Six scans.")
     pd.DataFrame(GREYS[levels].reshape(6, -1)).to_csv(tmp_path / "test.csv", index=False)
     (tmp_path / "images").write_text(as_text(levels) + "\n")
     files = folder, zip_folder(folder), sorted(folder.glob("*.png")), tmp_path / "test.csv"
@@ -111,9 +112,42 @@ def test_one_try_names_every_such_picture(tmp_path, sample):
         load_images(tmp_path, like=sample)
 
 
-@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
 def test_one_picture_in_memory_is_read_as_its_file_is(tmp_path, sample, mode):
     picture = photo(sample.test.images[0], np.random.default_rng(0)).convert(mode)
     picture.save(tmp_path / "a.png")
-    for source in picture, np.asarray(picture):
+    for source in picture, np.atleast_3d(picture)[..., :3]:
         np.testing.assert_array_equal(load_images(source, "sample"), load_images(tmp_path, sample))
+
+
+@pytest.mark.parametrize("round_it", ["a dark desk", "a box"])
+def test_what_surrounds_the_paper_or_the_digit_is_passed_over(sample, round_it):
+    rng, chosen = np.random.default_rng(0), sample.test[::40]
+    photos = [np.asarray(photo(image, rng)) for image in chosen.images]
+    if round_it == "a box":
+        box = np.pad(np.pad(np.ones((166, 206)), 2, constant_values=0.2), 15, constant_values=1)
+        photos = [np.uint8(box * np.pad(x, 20, "edge")) for x in photos]
+    else:
+        photos = [np.pad(x, 80, constant_values=50) for x in photos]
+    model = make_classifier("overlap-3x3", 0.1).fit(sample.train.images, sample.train.labels)
+    clean = model.score(chosen.images, chosen.labels)
+    assert model.score(load_images(photos, like=sample), chosen.labels) >= clean - 0.1
+
+
+def test_digits_that_touch_the_border_are_read(sample):
+    moved = np.roll(GREYS[sample.test.images[::10]], 4, axis=2)
+    assert load_images(moved, like=sample).any(axis=(1, 2)).all()
+
+
+def test_a_picture_from_pillow_is_turned_upright(tmp_path, sample):
+    upright = photo(sample.test.images[0], np.random.default_rng(0))
+    (exif := Image.Exif())[274] = 6
+    upright.rotate(90, expand=True).save(tmp_path / "a.png", exif=exif)
+    with Image.open(tmp_path / "a.png") as turned:
+        np.testing.assert_array_equal(load_images(turned, sample), load_images(upright, sample))
+
+
+def test_a_blank_row_is_named_on_any_data():
+    grey = in_grey(LEVELS)
+    with pytest.raises(InputError, match="array:2: the image is blank"):
+        load_images(grey["x_test"][:2] * [[[1]], [[0]]], like=grey)

@@ -88,7 +88,7 @@ def test_exports_are_offline_and_hide_code_and_paths(report):
         re.match("data:|#", tag.get("src") or tag["href"]) for tag in html.select("[src], [href]")
     )
     assert "import " not in html.text
-    assert "stronger recipes" not in html.text  # none was run
+    assert "A recipe climbs" not in html.text  # none was run
     for file in out.rglob("*.*"):
         if file.is_file():
             text = pdf_text(file) if file.suffix == ".pdf" else file.read_text("latin-1")
@@ -176,7 +176,7 @@ def test_chinese_two_data_sets_and_a_given_k(tmp_path, toy_folder):
         (["--features", "pixel"], "disjoint-NxM"),
         (["--features", "overlap-10x1"], "does not fit 9×8"),
         (["--features", "overlap-6x6"], "1 to 32 pixels"),
-        *[(["--k", k], "number above 0, or cv") for k in ("0", "-1", "nan", "best")],
+        *[(["--k", k], "number above 0") for k in ("0", "-1", "nan", "best")],
         (["--jobs", "0"], "whole number from 1"),
         (["--format", "docx"], "html"),
         (["--title", "\U0010fffd"], "U+10FFFD"),

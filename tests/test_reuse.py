@@ -3,10 +3,12 @@
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import make_arrays, page, succeed, write_course
 
+from nbhelpers.analysis.study import try_out
 from nbhelpers.report import NOTEBOOKS, PACKAGE
 
 FEATURES = """from pathlib import Path
@@ -16,6 +18,16 @@ from near import LEVEL
 class Mine(Pixels):
     def codes(self, images):
         return (images > LEVEL) ^ (Path(__file__).with_name("flip").read_text() == "yes")
+"""
+SPOILS_ONE = """import numpy as np
+from nbhelpers import Pixels
+V, SPOIL, INK = np.load(__file__.replace("mine.py", "settings.npy")).tolist()
+
+class Mine(Pixels):
+    n_values = V
+
+    def codes(self, images):
+        return (images > 0) ^ (SPOIL * images.sum(axis=(1, 2), keepdims=True) == INK)
 """
 
 
@@ -84,3 +96,12 @@ def test_a_changed_input_is_never_reused(root, what):
 @pytest.mark.parametrize("options", ["--k 1", "--seed 1", "--class-names a b c", "--fresh"])
 def test_nor_is_a_run_with_other_options(root, options):
     assert report(root, *options.split()) == []
+
+
+def test_a_data_file_that_changes_one_image_s_codes_or_only_v_is_noticed(tmp_path, toy):
+    (tmp_path / "mine.py").write_text(SPOILS_ONE)
+    keys = set()
+    for settings in [2, 0], [2, 1], [3, 0]:
+        np.save(tmp_path / "settings.npy", [*settings, int(toy.train.images[1].sum())])
+        keys.add(try_out(f"{tmp_path}/mine.py:Mine", toy))
+    assert len(keys) == 3

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from ..bayes.parts import Counter
@@ -18,7 +17,7 @@ from ..data.dataset import Dataset
 from ..data.load import Source, load_datasets
 from ..errors import InputError
 from ..features.sets import GREY
-from ..recipes import ASSIGNMENT_PATCHES, make_classifier, parse_k
+from ..recipes import ASSIGNMENT_PATCHES, make_classifier, parse_k, parse_recipe
 from ..text import slug
 from .evaluation import Evaluation, evaluate, score_rungs
 
@@ -42,9 +41,6 @@ class Study:
     def patches(self) -> list[Evaluation]:
         return self.family("disjoint", "overlapping")
 
-    def in_detail(self) -> Evaluation:
-        return self.get("pixels") or self.runs[0]
-
 
 def plan_studies(sources: Sequence[Source], features: Sequence[str], **options: Any) -> list[Study]:
     studies: list[Study] = []
@@ -66,13 +62,15 @@ def data_recipe(data: Dataset) -> str:
     return f"best-{data.kind}" if data.kind else "best"
 
 
-def try_out(features: Any, data: Dataset, k: float | str = 1) -> np.ndarray:
-    """The codes of a few images. Raises an InputError unless the feature set suits the data."""
+def try_out(features: Any, data: Dataset, k: float | str = 1) -> bytes:
+    """V and some codes, or many for a user's file. Refuses a feature set unfit for the data."""
     model, train = make_classifier(features), data.train
     if k == "cv" or getattr(model, "known_ks", {}) is None:
         make_folds(train.labels, seed=0)
     counter = Counter(clone(model.features).fit(train.images, train.labels))
-    return next(counter.batches(train.images[:: len(train) // 20 + 1]))[0]
+    step = 1 if parse_recipe(features).sources else len(train) // 20 + 1
+    codes, _, V = next(counter.batches(train.images[::step]))
+    return b"%d %b" % (V, codes.tobytes())
 
 
 def gather(datasets: Names, features: Names, k: float | str, results: str = "") -> list[Study]:
@@ -96,5 +94,5 @@ def gather(datasets: Names, features: Names, k: float | str, results: str = "") 
 
 def _fits(features: str, data: Dataset) -> bool:
     with suppress(InputError):
-        return bool(try_out(features, data).size)
+        return bool(try_out(features, data))
     return False

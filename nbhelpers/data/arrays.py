@@ -28,7 +28,7 @@ class Options:
 
     def __post_init__(self) -> None:
         if (cuts := self.thresholds) is not None:
-            if len(cuts) != 2 or not 0 < cuts[0] <= cuts[1] <= 256:
+            if np.shape(cuts) != (2,) or not 0 < cuts[0] <= cuts[1] <= 256:
                 raise InputError(f"Thresholds must be 0 < grey ≤ black ≤ 256; got {cuts}.")
             self.thresholds = float(cuts[0]), float(cuts[1])
         if self.shape:

@@ -97,8 +97,7 @@ def store(data: Dataset) -> str:
 def fetch(key: str) -> Dataset:
     advice = "Name its files instead, or run `nbhelpers report` on them again."
     missing = f"{PREFIX}{key} is not in this computer's cache. {advice}"
-    faults = OSError, EOFError, ValueError, zipfile.BadZipFile
-    with refusing(*faults, message=missing), (cache_folder() / f"{key}.npz").open("rb") as file:
+    with refusing(Exception, message=missing), (cache_folder() / f"{key}.npz").open("rb") as file:
         description, *arrays = np.load(file).values()
     fields = json.loads(description.item())
     fields |= {"names": tuple(fields["names"]), "notes": tuple(fields["notes"])}

@@ -33,7 +33,8 @@ def strokes(grey: np.ndarray) -> np.ndarray | None:
     photo = Image.fromarray((grey.astype(np.float32) - low) / (high - low))
     grey = np.asarray(photo.reduce(1 + max(grey.shape) // 700))
     grey = ndimage.gaussian_filter(grey, min(max(grey.shape) / 150, 1))
-    ground = np.median(border(grey))
+    middle = grey[tuple(slice(side // 4, -side // 4) for side in grey.shape)]
+    ground = max(np.median(border(grey)), np.quantile(middle, 0.1))  # a dark desk is no ground
     grey = 1 - grey if grey.max() - ground > 3 * (ground - grey.min()) and ground < 0.6 else grey
     reach = max(grey.shape) // 3 + 1  # wider than any pen, narrower than shadows
     paper = ndimage.grey_closing(np.pad(grey, reach, "edge"), reach)[reach:-reach, reach:-reach]
@@ -43,11 +44,13 @@ def strokes(grey: np.ndarray) -> np.ndarray | None:
     ink -= (noise := np.quantile(ink, 0.3))
     if ink.max() < max(0.05, 8 * noise):
         return None
-    marks, count = ndimage.label(ink > 0.3 * ink.max(), np.ones((3, 3)))
-    mass = np.append(0, ndimage.sum_labels(ink, marks, range(1, count + 1)))
+    marks, _ = ndimage.label(ink > 0.3 * ink.max(), np.ones((3, 3)))
+    mass = np.bincount(marks.ravel(), (ink * (marks > 0)).ravel())
+    outer = np.unique(marks[~ndimage.binary_erosion(ndimage.binary_fill_holes(marks))])
+    mass[outer] *= mass[outer].sum() > 0.95 * mass.sum()  # or else they are a box round the digit
     main = marks == mass.argmax()
     extent = max(tall := len(_cropped(main)), wide := len(_cropped(main).T))
-    if wide > 2.5 * tall or (border(main).any() and tall < min(wide, 0.8 * len(main))):
+    if wide > 2.5 * tall or (border(main).any() and tall < min(0.7 * wide, 0.8 * len(main))):
         return None  # a ruled line, or the edge of a shadow
     near = ndimage.distance_transform_edt(~main) < extent / 2
     digit = np.isin(marks, marks[near & (mass[marks] >= 0.05 * mass.max())])

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from ..text import listing
 from .dataset import MAX_IMAGES, check_limit
 
@@ -27,7 +27,7 @@ DAMAGED = " It is cut short, damaged or of another kind."
 SPLITS = {
     **dict.fromkeys(["train", "training", "tra", "trn"], "training"),
     **dict.fromkeys(["test", "testing", "t10k", "tes", "tst"], "test"),
-    **dict.fromkeys(["val", "valid", "validation"], "validation"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "validation"),
 }
 PARTS = {"images": r"x|images?|imgs?|\w*data|features|pixels", "labels": "y|labels?|targets?"}
 
@@ -49,7 +49,7 @@ class File(NamedTuple):
     def open(self) -> Iterator[Any]:
         """A stream of the unpacked bytes. An error while it is read comes to name this file."""
         check_limit(self, self.size)
-        with _naming(self), self.opener() as stream:
+        with refusing(Exception, message=partial(_unreadable, self)), self.opener() as stream:
             if (start := stream.peek(32)).startswith(b"version https://git-lfs"):
                 raise InputError(f"{self}: a Git LFS pointer, not the data. Run `git lfs pull`.")
             # A browser may unpack a download and leave its name, so the name does not tell.
@@ -81,7 +81,7 @@ def list_files(given: str | os.PathLike[str], hint: str = "") -> Iterator[list[F
     outer = next(filter(os.path.isfile, (source, *source.parents)), source)
     inner = normalize("NFC", "/".join(("", *source.relative_to(outer).parts, "")))
     with ExitStack() as archives:
-        with _naming(outer):
+        with refusing(Exception, message=partial(_unreadable, outer)):
             alone = outer.is_file() and outer.suffix.lower() not in (".zip", ".npz")
             root, parts = (outer.parent, (outer.name,)) if alone else (outer, ())
             found = _walk(outer.resolve(), root, parts, archives) if outer.exists() else ()
@@ -118,16 +118,11 @@ def _members(file: File, archives: ExitStack) -> Iterator[File]:
             yield from _members(inner, archives) if nested else [inner]
 
 
-@contextmanager
-def _naming(where: object) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # each decoder has errors of its own for a damaged file
-        told = re.sub(r"( <.*>|[.\s]+)$", "", str(error))  # Pillow ends with the stream's repr
-        advice = "" if getattr(error, "errno", 0) else ADVICE.get(type(error).__name__, DAMAGED)
-        raise InputError(f"{where}: cannot be read: {told}.{advice}") from error
+def _unreadable(where: object, error: Exception) -> str:
+    """Each decoder has errors of its own for a damaged file."""
+    told = re.sub(r"( <.*>|[.\s]+)$", "", str(error))  # Pillow ends with the stream's repr
+    advice = "" if getattr(error, "errno", 0) else ADVICE.get(type(error).__name__, DAMAGED)
+    return f"{where}: cannot be read: {told}.{advice}"
 
 
 def role(*path: str) -> tuple[str, str]:

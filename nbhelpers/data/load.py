@@ -19,7 +19,7 @@ from .course import Sheet, read_course
 from .dataset import Dataset, check_limit, check_size
 from .files import File, list_files, names, pair_up, role
 from .grey import Shape, Thresholds, are_levels, learn_from_array, to_levels
-from .pictures import DOCUMENTS, from_pictures, is_picture, read_picture
+from .pictures import DOCUMENTS, as_grey, from_pictures, is_picture, read_picture
 from .tables import read_table
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | tuple[Any, Any] | Dataset
@@ -183,7 +183,9 @@ def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
 def _image_files(path: Any, like: Dataset) -> Iterator[tuple[str, File]]:
     with list_files(path) as files:
         if any(map(is_picture, files)):
-            files = [file for file in files if not file.name.endswith(DOCUMENTS)]
+            files = [
+                file for file in files if not file.name.endswith((*DOCUMENTS, "readme", ".log"))
+            ]
         if not files:
             raise InputError(f"{path}: holds no images.")
         check_size(path, len(files), like.shape)
@@ -213,15 +215,16 @@ def _from_file(file: File, like: Dataset) -> np.ndarray:
 
 def _from_array(array: Any, where: object, like: Dataset) -> np.ndarray:
     digits, pixels = like.kind == "digits", like.shape[0] * like.shape[1]
-    size: Any = np.shape(array) if hasattr(array, "__array_interface__") else ()
-    alone = (len(size) == 2 and size[1] != pixels) or (size[2:] == (3,) and size[1:] != like.shape)
+    array = np.asarray(as_grey(array)) if hasattr(array, "getexif") else array  # from Pillow
+    size: Any = getattr(array, "shape", (0, pixels))  # a list holds several images
+    alone = size[1:] not in [(pixels,), like.shape] and size[2:] in [(), (1,), (3,), (4,)]
     grey = as_images([array] if alone else array, where, None if digits else like.shape)
     if are_levels(grey) and grey.shape[1:] == like.shape:
         return grey.astype(np.uint8)
     levels = _digits(grey, like) if digits else like.reading.levels(grey)
     if not digits:
         check_like_training(where, grey, levels, like.reading, like.train.images, like.name)
-    elif len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
+    if len(blank := np.flatnonzero(~levels.any(axis=(1, 2)))):
         raise InputError(f"{where}:{blank[0] + 1}: {BLANK}")
     return levels
 

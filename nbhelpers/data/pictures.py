@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import PurePath
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from ..errors import InputError
 from .arrays import Options, assemble, check_ink
@@ -58,7 +59,7 @@ def _arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
     used = dict.fromkeys(file for group in groups for file in group)
     classless = not divided and "training" in split.values() and all(split.values())
     for file in used:
-        if classless or len(file.parts) != depth + divided + 2:
+        if classless or len(file.parts) != depth + divided + 2 or file.parts[-2].lower() == "test":
             layout = "a folder for each class: CLASS/, or train/CLASS/ and test/CLASS/"
             raise InputError(f"{file}: out of place. Pictures need {layout}.")
     check_classes(files[0].source, len(classes := {file.parts[-2] for file in used}))
@@ -79,24 +80,25 @@ def _arrange(files: list[File]) -> tuple[list[list[File]], list[str]]:
 
 def read_picture(file: File, count: int, shape: Shape | None, small: bool = False) -> np.ndarray:
     """Grey values: uint8, or float32 for deeper pictures. `small` shrinks a large one."""
-    from PIL import Image, ImageOps
-
     with file.open() as stream, warnings.catch_warnings(action="ignore"):
         opened = Image.open(stream, formats=FORMATS)
         check_size(file, count, shape or opened.size[::-1], FIT)
         check_limit(file, opened.width * opened.height, 50_000_000, "pixels")
-        picture = ImageOps.exif_transpose(opened)
-        if picture.mode[0] in "IF":  # convert("L") would clip these, not scale them
-            picture = Image.fromarray(np.asarray_chkfinite(picture, np.float32))
-        elif picture.has_transparency_data:
-            grey, alpha = picture.convert("RGBA").convert("LA").split()
-            values, weights = np.asarray(grey), np.asarray(alpha)
-            floating = (border(weights) < 128).mean() > 0.5 and weights.any()
-            dark = np.average(values, weights=weights) < 128 if floating else None
-            white = np.median(border(values)) > 127 if dark is None else dark
-            picture = Image.composite(grey, Image.new("L", grey.size, 255 * int(white)), alpha)
-        else:
-            picture = picture.convert("L")
+        picture = as_grey(opened)
         if small:
             picture.thumbnail((512, 512), Image.Resampling.BOX)
         return np.asarray(picture)
+
+
+def as_grey(picture: Image.Image) -> Image.Image:
+    picture = ImageOps.exif_transpose(picture)
+    if picture.mode[0] in "IF":  # convert("L") would clip these, not scale them
+        return Image.fromarray(np.asarray_chkfinite(picture, np.float32))
+    if not picture.has_transparency_data:
+        return picture.convert("L")
+    grey, alpha = picture.convert("RGBA").convert("LA").split()
+    values, weights = np.asarray(grey), np.asarray(alpha)
+    floating = (border(weights) < 128).mean() > 0.5 and weights.any()
+    dark = np.average(values, weights=weights) < 128 if floating else None
+    white = np.median(border(values)) > 127 if dark is None else dark
+    return Image.composite(grey, Image.new("L", grey.size, 255 * int(white)), alpha)

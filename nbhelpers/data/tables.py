@@ -16,7 +16,7 @@ from .grey import Shape
 
 LABEL_NAME = r"labels?|class(es)?|targets?|y|digits?|category|character|letter"
 BITS = re.compile("[01]{4,}")
-INDEX_NAME = r"(image_?)?id|index|unnamed: 0|"
+INDEX_NAME = r"((image|row)_?)?id|index|file_?(name)?|unnamed: 0[.\d]*|"
 
 
 def read_table(file: File, shape: Shape | None, label_at: list[int]) -> tuple[np.ndarray, Any]:
@@ -35,14 +35,15 @@ def read_table(file: File, shape: Shape | None, label_at: list[int]) -> tuple[np
         # The pixels are numbered, which tells their order, and other columns are remarks.
         named = named or plain * (len(plain) == 1)
         order = {i: int(n[0]) if len(n) == 1 else i for i, n in numbers.items() if n}
-        columns = (named or plain) + sorted(order, key=order.__getitem__)
+        unique = len(set(order.values())) == len(order)  # p111 may be both (1, 11) and (11, 1)
+        columns = (named or plain) + sorted(order, key=order.__getitem__ if unique else None)
     extra = len(columns) - math.prod(shape or (math.isqrt(len(columns)),) * 2)
     if extra not in (len(named), 1) or len(columns) < 3 or not len(table):
         image = "{}×{} image".format(*shape) if shape else "square image (others need --shape)"
         found = f"{len(table):,} rows of {len(columns):,} columns"
         raise InputError(f"{file}: expected in each row a {image} and any label; found {found}.")
     if extra and not named:
-        label_at[:] = label_at or [_label_end(file, table[columns])]
+        label_at[:] = [_label_end(file, table[columns], label_at)]
         named = [columns[label_at[0]]]
     pixels = table[[i for i in columns if i not in named]]
     words = list(pixels.select_dtypes(exclude="number"))
@@ -57,7 +58,7 @@ def _parse(file: File, stream: Any, head: list[str]) -> tuple[pd.DataFrame, dict
     longest = max(head, key=lambda line: sum(map(line.count, "0123456789"))).strip()
     mark = next((mark for mark in "\t;," if longest.count(mark) > 2), " ")
     check_size(file, 1, (math.isqrt(1 + len(re.findall(f"{mark}+", longest))),) * 2)
-    lines = head if mark != " " else [" ".join(line.split()) for line in head]
+    lines = head if mark != " " else [" ".join(line.lstrip("#").split()) for line in head]
     rows = [[cell.strip().lower() for cell in next(csv.reader([x], delimiter=mark))] for x in lines]
     filled = [sum(map(bool, row)) for row in rows]
     start = next(i for i, count in enumerate(filled) if count >= 0.75 * max(filled))
@@ -88,7 +89,7 @@ def _parse(file: File, stream: Any, head: list[str]) -> tuple[pd.DataFrame, dict
     return table, dict(enumerate(rows[start])) if headed else {}
 
 
-def _label_end(file: File, table: pd.DataFrame) -> int:
+def _label_end(file: File, table: pd.DataFrame, in_training: list[int]) -> int:
     """0 or -1. Labels are names, or whole numbers that are spread unlike the pixels beside them."""
 
     def could_be_labels(end: int, beside: int) -> bool:
@@ -99,10 +100,12 @@ def _label_end(file: File, table: pd.DataFrame) -> int:
         unlike = abs(values.searchsorted(steps) - others.searchsorted(steps)).max() / len(values)
         return values[0] != values[-1] and not (values % 1 > 0).any() and unlike >= 0.25
 
-    if (first := could_be_labels(0, 1)) == could_be_labels(-1, -2):
+    if len(ends := [end for end, by in [(0, 1), (-1, -2)] if could_be_labels(end, by)]) != 1:
+        ends = in_training
+    if not ends:
         advice = "Add a header row that calls its column 'label'."
         raise InputError(f"{file}: the label could be in the first column or the last. {advice}")
-    return 0 if first else -1
+    return ends[0]
 
 
 def _bitmaps(file: File, stream: Any) -> tuple[np.ndarray, list[list[str]]]:

@@ -94,7 +94,7 @@ class State:
     def _version(self) -> Any:
         """Changes when the chosen feature set's code does."""
         try:
-            codes = try_out(self.features, self._load(self.dataset.value)).tobytes()
+            codes = try_out(self.features, self._load(self.dataset.value))
         except Exception as error:
             return repr(error)
         return FEATURE_SETS.get(self.family.value), codes

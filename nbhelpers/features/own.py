@@ -3,8 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import refusing
 
 
 def load_features(file: str, name: str) -> tuple[Any, dict[str, str]]:
@@ -24,7 +23,7 @@ def load_features(file: str, name: str) -> tuple[Any, dict[str, str]]:
     module.__file__, before, files = str(path), set(sys.modules), [path]
     sys.path.append(str(path.parent))
     try:
-        with located(module.__name__, path.name):
+        with refusing(Exception, message=lambda error: located(module.__name__, path.name, error)):
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
             features = getattr(module, name, object)()
     finally:
@@ -36,18 +35,12 @@ def load_features(file: str, name: str) -> tuple[Any, dict[str, str]]:
     return features, {file.name: decode_source(file.read_bytes()) for file in files}
 
 
-@contextmanager
-def located(module: str, where: str) -> Iterator[None]:
-    """An error in a user's module becomes an InputError that gives its file and line."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        for frame, line in traceback.walk_tb(error.__traceback__):
-            if frame.f_globals.get("__name__") == module:
-                where = f"{Path(frame.f_globals.get('__file__', 'the cell')).name}, line {line}"
-        raise InputError(f"{where}: {type(error).__name__}: {error}") from error
+def located(module: str, where: str, error: Exception) -> str:
+    """An error in a user's module, with its file and line."""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == module:
+            where = f"{Path(frame.f_globals.get('__file__', 'the cell')).name}, line {line}"
+    return f"{where}: {type(error).__name__}: {error}"
 
 
 def probe(transform: Callable[[np.ndarray], np.ndarray], grid: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Feature sets: scikit-learn transformers that turn images into integer codes."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from .own import located, probe
 
 MAX_PATCH_AREA = 32
@@ -59,7 +60,7 @@ class FeatureSet(TransformerMixin, TakesImages):
         images = check_images(X, self.shape_)
         if images.dtype != np.uint8 and not self.reads_fractions:
             images = np.rint(images).astype(np.uint8)
-        with located(type(self).__module__, type(self).__name__):
+        with refusing(Exception, message=partial(located, self.__module__, type(self).__name__)):
             return np.asarray(self.codes(images)).reshape(len(images), -1)
 
 

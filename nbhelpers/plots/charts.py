@@ -46,9 +46,7 @@ def smoothing_curve(run: Evaluation, ax: Axes | None = None) -> Axes:
     ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
     curves = {"cross-validation": run.cv_curve, "test (not used to choose)": run.test_curve}
     series = {name: pd.Series(curve) for name, curve in curves.items() if curve}
-    lines(series, "smoothing constant k", "accuracy", ax, log=True)
-    ax.set_ylim(None, min(ax.get_ylim()[1], 1.003))
-    return ax
+    return lines(series, "smoothing constant k", "accuracy", ax, log=True)
 
 
 def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
@@ -98,7 +96,7 @@ def accuracy_chart(
             ax.plot(run.test_curve[k], row, marker, mfc="white", mec=colour, ms=5)
         ax.plot(run.accuracy, row, marker, color=colour, ms=5.5)
         _beside(ax, row, pct(run.accuracy))
-    return _percent(ax.xaxis, xlabel="test accuracy", xlim=(None, min(ax.get_xlim()[1], 1.002)))
+    return _percent(ax.xaxis, xlabel="test accuracy")
 
 
 def timing_chart(runs: Sequence[Evaluation], fig: Any = None) -> Any:
@@ -123,7 +121,8 @@ def _beside(ax: Axes, y: float, text: str) -> Any:
 
 
 def _percent(axis: Any, **settings: Any) -> Axes:
-    axis.set_major_formatter(lambda value, _: f"{round(100 * value, 3):g}%")
+    most = 1.0001 if axis.get_data_interval()[1] <= 1 else np.inf  # no accuracy is 105%
+    axis.set_major_formatter(lambda value, _: f"{round(100 * value, 3):g}%" * int(value < most))
     axis.grid(color="0.9")
     axis.axes.set(**settings)
     return axis.axes

@@ -83,7 +83,7 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
     shared = identity(data), source, fontless, args.k, args.seed, notebook
     for recipe in map(parse_recipe, study.features):
         # The codes notice what a source cannot show, such as a file that the feature set reads.
-        key = run_key(shared, recipe.name, recipe.sources, try_out(recipe, data, args.k).tobytes())
+        key = run_key(shared, recipe.name, recipe.sources, try_out(recipe, data, args.k))
         yield Job(f"{slug(data.name)}-{slug(recipe.name)}", data, source, recipe, key)
 
 
