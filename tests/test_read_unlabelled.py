@@ -151,3 +151,9 @@ def test_a_blank_row_is_named_on_any_data():
     grey = in_grey(LEVELS)
     with pytest.raises(InputError, match="array:2: the image is blank"):
         load_images(grey["x_test"][:2] * [[[1]], [[0]]], like=grey)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (40, 1), (2, 3)])
+def test_a_tiny_picture_is_no_digit(sample, size):
+    with pytest.raises(InputError, match="blank"):
+        load_images(Image.new("L", size, 200), like=sample)

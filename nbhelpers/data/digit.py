@@ -33,7 +33,7 @@ def strokes(grey: np.ndarray) -> np.ndarray | None:
     photo = Image.fromarray((grey.astype(np.float32) - low) / (high - low))
     grey = np.asarray(photo.reduce(1 + max(grey.shape) // 700))
     grey = ndimage.gaussian_filter(grey, min(max(grey.shape) / 150, 1))
-    middle = grey[tuple(slice(side // 4, -side // 4) for side in grey.shape)]
+    middle = grey[tuple(slice(side // 4, side - side // 4) for side in grey.shape)]
     ground = max(np.median(border(grey)), np.quantile(middle, 0.1))  # a dark desk is no ground
     grey = 1 - grey if grey.max() - ground > 3 * (ground - grey.min()) and ground < 0.6 else grey
     reach = max(grey.shape) // 3 + 1  # wider than any pen, narrower than shadows
