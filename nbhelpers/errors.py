@@ -17,7 +17,7 @@ def refusing(*kinds: type[Exception], message: str | Callable[..., str] = str) -
     """Errors of these kinds become an InputError. `message` may be a function of the error."""
     try:
         yield
-    except (InputError, MemoryError):
-        raise
     except kinds as error:
+        if isinstance(error, InputError | MemoryError) and type(error) not in kinds:
+            raise  # these say what is wrong already
         raise InputError(message(error) if callable(message) else message) from error

@@ -92,7 +92,7 @@ def make_classifier(
 
 
 def parse_k(k: Any) -> float | str:
-    with refusing(ValueError, message=f"k must be a number above 0, or cv; got {k!r}."):
+    with refusing(ValueError, InputError, message=f"k must be a number above 0, or cv; got {k!r}."):
         return k if k == "cv" else check_k(float(k) if isinstance(k, str) else k)
 
 

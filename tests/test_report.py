@@ -176,7 +176,7 @@ def test_chinese_two_data_sets_and_a_given_k(tmp_path, toy_folder):
         (["--features", "pixel"], "disjoint-NxM"),
         (["--features", "overlap-10x1"], "does not fit 9×8"),
         (["--features", "overlap-6x6"], "1 to 32 pixels"),
-        *[(["--k", k], "number above 0") for k in ("0", "-1", "nan", "best")],
+        *[(["--k", k], "number above 0, or cv") for k in ("0", "-1", "nan", "best")],
         (["--jobs", "0"], "whole number from 1"),
         (["--format", "docx"], "html"),
         (["--title", "\U0010fffd"], "U+10FFFD"),

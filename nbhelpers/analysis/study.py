@@ -64,11 +64,11 @@ def data_recipe(data: Dataset) -> str:
 
 def try_out(features: Any, data: Dataset, k: float | str = 1) -> bytes:
     """V and some codes, or many for a user's file. Refuses a feature set unfit for the data."""
-    model, train = make_classifier(features), data.train
+    model, train = make_classifier(recipe := parse_recipe(features)), data.train
     if k == "cv" or getattr(model, "known_ks", {}) is None:
         make_folds(train.labels, seed=0)
     counter = Counter(clone(model.features).fit(train.images, train.labels))
-    step = 1 if parse_recipe(features).sources else len(train) // 20 + 1
+    step = 1 if recipe.sources else len(train) // 20 + 1
     codes, _, V = next(counter.batches(train.images[::step]))
     return b"%d %b" % (V, codes.tobytes())
 

@@ -28,6 +28,7 @@ COURSE_NAME = r"((train|training|test)[-_]?(images|labels)|\w*data(train|test)(l
 STANDARD_ARRAY_NAME = r".*[-.]idx\d-\w+(\.gz)?|[xy]_(train|test)\.npy"
 TABLE_NAME = r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|data?|tra|tes|train|test)(\.gz)?"
 FORMATS = "the course's text files, IDX files, NumPy arrays, tables or class folders of pictures"
+SIDE_FILES = (*DOCUMENTS, "readme", ".log")
 BLANK = "the image is blank, too faint or too cluttered."
 
 
@@ -183,9 +184,7 @@ def read_images(source: Any, like: Dataset) -> tuple[list[str], np.ndarray]:
 def _image_files(path: Any, like: Dataset) -> Iterator[tuple[str, File]]:
     with list_files(path) as files:
         if any(map(is_picture, files)):
-            files = [
-                file for file in files if not file.name.endswith((*DOCUMENTS, "readme", ".log"))
-            ]
+            files = [file for file in files if not file.name.endswith(SIDE_FILES)]
         if not files:
             raise InputError(f"{path}: holds no images.")
         check_size(path, len(files), like.shape)
