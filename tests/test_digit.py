@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from nbhelpers import InputError, load_images, make_classifier
-from nbhelpers.data.digit import inked, read_digit
 from nbhelpers.data.grey import to_levels
+from nbhelpers.data.photo.digit import inked, read_digit
 
 
 def overlap(first, second):
@@ -36,12 +36,16 @@ def test_a_thin_pen_gives_what_the_drawing_panel_gives(sample):
     assert overlap(read, to_levels(inked([np.array(seven)]))) >= 0.8
 
 
-@pytest.mark.parametrize("mark", ["slanting lines", "a hand's shadow"])
+@pytest.mark.parametrize("mark", ["slanting lines", "squared paper", "a hand's shadow"])
 def test_an_empty_page_is_no_digit(sample, mark):
     page = Image.new("L", (300, 200), 225)
     if mark == "slanting lines":
         for y in 50, 130:
             ImageDraw.Draw(page).line([(0, y), (300, y + 15)], 170, 2)
+    elif mark == "squared paper":
+        for at in range(20, 300, 60):
+            ImageDraw.Draw(page).line([(0, at), (300, at + 5)], 180, 2)
+            ImageDraw.Draw(page).line([(at, 0), (at - 3, 200)], 180, 2)
     else:
         ImageDraw.Draw(page).ellipse([(120, 170), (200, 260)], 150)
     with pytest.raises(InputError, match="blank"):

@@ -9,7 +9,7 @@ import pytest
 from helpers import in_grey, make_arrays, page, succeed
 
 from nbhelpers import FEATURE_SETS, Pixels, Ternary, evaluate, ladders, load_dataset
-from nbhelpers.data.digit import inked
+from nbhelpers.data.photo.digit import inked
 from nbhelpers.explorer import Explorer, state
 from nbhelpers.recipes import STEPS
 

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from nbhelpers import load_images, make_classifier, train_model
-from nbhelpers.data.digit import inked, is_centred
 from nbhelpers.data.grey import to_levels
+from nbhelpers.data.photo.digit import inked, is_centred
 from nbhelpers.predict.hands import PRINTED, WRITTEN, generated_digits, with_hands, written
 
 FEATURES = "deskew+ferns-512x6+boost"

@@ -16,6 +16,9 @@ from nbhelpers import (
     save_model,
     train_model,
 )
+from nbhelpers.data.dataset import Form
+from nbhelpers.data.faults import Bounds
+from nbhelpers.data.ink import Reading
 from nbhelpers.predict import archive
 from nbhelpers.predict.likeness import describe
 
@@ -201,3 +204,22 @@ def test_models_of_the_first_format_still_open_and_answer_the_same(name):
     if name == "plain":
         distances = model.doubt.likeness.distances(describe(images), np.zeros(len(images), int))
         np.testing.assert_allclose(distances, expected["distances"], rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("taught", "thin"),
+    [
+        ('"faintest": 40, "fullest": [0.2, 0.25, 0.5]', False),
+        ('"thin": true, "bounds": [40, 0.2, 0.5]', True),
+    ],
+    ids=["format 1", "format 2"],
+)
+def test_the_form_of_each_format_keeps_its_meaning(taught, thin):
+    reading = '"span": [0, 16], "thresholds": [9, 99], "ground": "margin", "dark": true'
+    reading += f', "gain": 1.5, "frame": 2, {taught}'
+    form = Form.from_json(
+        f'{{"shape": [9, 8], "kind": "", "reading": {{{reading}}}, "grey": true}}'
+    )
+    bounds = Bounds(faintest=40, border=0.2, area=0.5)
+    assert form.reading == Reading((0, 16), (9, 99), "margin", thin, True, 1.5, 2, bounds)
+    assert Form.from_json(form.to_json()) == form

@@ -7,7 +7,7 @@ import scipy.sparse
 from helpers import assert_holds, in_grey, make_arrays, write_idx, zip_folder
 
 from nbhelpers import InputError, load_dataset, load_images
-from nbhelpers.data import builtin
+from nbhelpers.data import cache
 
 LEVELS = make_arrays()
 GREY = in_grey(LEVELS)
@@ -97,7 +97,7 @@ def test_nothing_is_unpickled(tmp_path):
 
 def test_class_names_survive_the_cache():
     data = load_dataset(GREY, class_names=np.array(["一", "b", "c"]))
-    again = load_dataset(builtin.store(data))
+    again = load_dataset(cache.store(data))
     assert_holds(again, LEVELS)
     assert again.class_names == ["一", "b", "c"]
     with pytest.raises(InputError, match="3 classes need as many"):
@@ -167,12 +167,12 @@ def test_class_names_follow_numbered_labels(stem):
 
 
 def test_the_cache_is_written_once_and_mended_if_cut_short():
-    name = builtin.store(data := load_dataset(GREY, class_names="xyz"))
-    file = builtin.cache_folder() / f"{name.removeprefix(builtin.PREFIX)}.npz"
+    name = cache.store(data := load_dataset(GREY, class_names="xyz"))
+    file = cache.cache_folder() / f"{name.removeprefix(cache.PREFIX)}.npz"
     before = file.stat().st_ino
-    assert (builtin.store(data), file.stat().st_ino) == (name, before)
+    assert (cache.store(data), file.stat().st_ino) == (name, before)
     file.write_bytes(file.read_bytes()[:99])
-    assert_holds(load_dataset(builtin.store(data)), LEVELS)
+    assert_holds(load_dataset(cache.store(data)), LEVELS)
 
 
 def test_two_pairs_as_keras_gives_them():
@@ -186,7 +186,7 @@ def test_the_grey_is_kept_and_is_part_of_the_identity():
     np.testing.assert_array_equal(data.train.grey, GREY["x_train"], strict=True)
     other = load_dataset(changed(lambda x: np.where(x == 100, 90, x)))
     assert other.digest() == data.digest() and other.identity() != data.identity()
-    again = load_dataset(builtin.store(data))
+    again = load_dataset(cache.store(data))
     np.testing.assert_array_equal(again.test.grey, GREY["x_test"])
     assert again.identity() == data.identity() and again.form == data.form
 
@@ -211,8 +211,8 @@ def test_what_earlier_versions_cached_opens(reading):
     """Their files, as they wrote them: 0.1 stored no reading, and 0.2 a list."""
     description = {"name": "old", "names": [], "kind": "", "credit": "", "notes": ["A note."]}
     description |= {"reading": reading, "random_split": False} if reading else {}
-    builtin.cache_folder().mkdir(exist_ok=True)
-    np.savez(builtin.cache_folder() / "old.npz", json.dumps(description), *LEVELS.values())
+    cache.cache_folder().mkdir(exist_ok=True)
+    np.savez(cache.cache_folder() / "old.npz", json.dumps(description), *LEVELS.values())
     data = load_dataset("cache:old")
     assert_holds(data, LEVELS)
     assert data.notes == ("A note.",)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib import cbook
 from PIL import Image, ImageDraw
 from scipy import ndimage
 from sklearn.preprocessing import scale
@@ -52,7 +53,6 @@ def framed(grey):
 
 LOOKS = {
     "shadow": lambda ink: np.uint8((230 - each(0, 70) * (RAMP + RAMP[:, None])) * (1 - 0.7 * ink)),
-    "shadow's edge": lambda ink: np.uint8(np.where(each(0.1, 0.9) > RAMP, 130, 230) * (1 - ink)),
     "squared paper": lambda ink: np.uint8(np.where(LINES | LINES[:, None], 180, 230) * (1 - ink)),
     "ruled white paper": lambda ink: np.uint8(np.where(LINES[:, None], 200, 255) * (1 - ink)),
     "dim paper": lambda ink: np.uint8(each(70, 200) * (1 - 0.6 * ink)),
@@ -74,6 +74,15 @@ def test_every_look_gives_the_clean_levels(tmp_path, digits, look, form):
     data = load_dataset(form(LOOKS[look](digits[1]), tmp_path))
     np.testing.assert_array_equal(np.concatenate([data.train.images, data.test.images]), digits[0])
     assert data.notes
+
+
+def test_a_shadows_edge_costs_only_grey_pixels_beside_it(digits):
+    shaded = each(0.1, 0.9) > RAMP
+    data = load_dataset(as_arrays(np.uint8(np.where(shaded, 130, 230) * (1 - digits[1]))))
+    differs = np.concatenate([data.train.images, data.test.images]) != digits[0]
+    beside = ndimage.maximum_filter1d(shaded, 11, axis=2) & ~shaded
+    assert not (differs & ~(beside & (digits[0] == 1))).any()
+    assert differs.mean() < 0.002
 
 
 def test_a_slanting_shadow_over_most_of_the_page_is_not_ink(digits):
@@ -201,6 +210,73 @@ def test_solid_objects_keep_their_insides(look):
     np.testing.assert_array_equal(read > 0, stored[:N] > 0)
 
 
+def test_a_dim_object_with_a_bright_spot_is_no_thin_stroke():
+    stored = garments() // 3
+    stored[:, 12:16, 12:16] = 255
+    read = load_images(np.uint8(240 - 0.9 * stored), like=as_arrays(stored))
+    np.testing.assert_array_equal(read > 0, stored > 0)
+
+
+def test_objects_may_mix_dark_and_light_ink():
+    stored = garments(50)
+    grey = np.uint8(np.where(each(0, 1) < 0.5, 240 - 0.9 * stored, 15 + 0.9 * stored))
+    np.testing.assert_array_equal(load_dataset(as_arrays(grey)).test.images > 0, stored[N:] > 0)
+
+
+@pytest.fixture(scope="module")
+def cropped(sample):
+    """Digits that reach from the top of their image to its foot, as grey of 0 to 255."""
+    images = np.zeros((50, 28, 28), np.uint8)
+    for image, digit in zip(images, sample.test.grey[::20], strict=True):
+        rows = np.flatnonzero(digit.any(axis=1))
+        box = 4, rows[0], 24, rows[-1] + 1
+        image[:] = Image.fromarray(digit).resize((28, 28), Image.Resampling.BILINEAR, box)
+    return images
+
+
+FROM_THE_MIDDLE = (RAMP - 0.5) ** 2 + (RAMP[:, None] - 0.5) ** 2
+UNEVEN = {
+    "band": lambda x: (230 - 0.8 * x) * np.where(abs(RAMP - each(0.2, 0.8)) < 0.18, 0.7, 1),
+    "glow": lambda x: 90 - 130 * FROM_THE_MIDDLE + 0.65 * x + grain(2),
+    "dark corners": lambda x: (240 - 180 * FROM_THE_MIDDLE) * (1 - 0.9 * x / 255),
+    "pencil in shade": lambda x: (230 - 0.35 * x) * np.where(each(0.2, 0.8) > RAMP, 0.7, 1),
+    "squared paper": lambda x: np.where(LINES | LINES[:, None], 0.8, 1) * (230 - 0.85 * x),
+}
+
+
+@pytest.mark.parametrize("look", UNEVEN)
+@pytest.mark.parametrize("trained_on_it", [False, True])
+def test_strokes_that_reach_the_border_lose_their_ground(cropped, look, trained_on_it):
+    marked = np.uint8(UNEVEN[look](cropped).clip(0, 255))
+    like = load_dataset(as_arrays(marked if trained_on_it else cropped))
+    read = load_images(marked, like=like)
+    assert np.mean(read[cropped == 0] > 0) < 0.02
+    assert np.mean(read[cropped > 160] > 0) > 0.97
+
+
+def test_dark_corners_do_not_turn_an_object_inside_out():
+    stored = garments(50)
+    read = load_images(np.uint8(UNEVEN["dark corners"](stored)), like=as_arrays(stored))
+    assert np.mean((read > 0) == (stored > 0)) > 0.99
+
+
+def test_cropped_bitmaps_are_read_the_same_inverted(cropped):
+    bitmaps = 255 * np.uint8(cropped > 100)
+    data = load_dataset(as_arrays(bitmaps))
+    np.testing.assert_array_equal(data.train.grey, bitmaps[:N])
+    np.testing.assert_array_equal(load_images(~bitmaps, like=data), 2 * (bitmaps > 0))
+
+
+def test_ruled_paper_without_ink_is_blank(digits):
+    empty = LOOKS["squared paper"](np.zeros((28, 28)))
+    with pytest.raises(InputError, match="array:1: the image is blank"):
+        load_images(empty, like=as_arrays(np.uint8(255 * digits[1])))
+
+
+def test_greys_from_0_to_2_are_no_levels(digits):
+    np.testing.assert_array_equal(load_dataset(as_arrays(2 * digits[1])).test.images, digits[0][N:])
+
+
 def test_a_bright_block_in_a_corner_is_ink(digits):
     grey = np.uint8(255 * digits[1])
     grey[::2] = 0
@@ -238,14 +314,29 @@ def test_photographs_keep_their_grey():
     assert "No ground was removed" in data.notes[0]
 
 
+def test_portraits_keep_their_grey():
+    """They all lean the same way, but neither tone is a ground."""
+    with cbook.get_sample_data("grace_hopper.jpg") as file:
+        portrait = Image.open(file).convert("L")
+    boxes = [(150 + i, 110 - i, 370 + i, 350 - i) for i in range(-25, 25)]
+    grey = np.array([portrait.resize((32, 32), box=box) for box in boxes])
+    np.testing.assert_array_equal(load_dataset(as_arrays(grey)).train.grey, grey[:N])
+
+
 @pytest.fixture(scope="module")
-def trained(digits):
+def trained(digits, cropped):
     """Data sets of each kind of ground, and for each a pool of images in many looks."""
     ink, solid = digits[1], garments(50)
     strokes = [255 * ink, 255 * ink // 2, *(mark(ink) for mark in MARKS.values())]
     objects = [solid, 255 - solid, 230 - 0.8 * solid + grain(3), 30 + 0.5 * solid]
-    pools = [np.uint8(np.concatenate(looks).clip(0, 255)) for looks in (strokes, objects)]
-    sources = [(pools[0][:50], pools[0]), (LOOKS["pencil"](ink), pools[0]), (solid, pools[1])]
+    glyphs = [cropped, *(look(cropped) for look in UNEVEN.values())]
+    pools = [np.uint8(np.concatenate(looks).clip(0, 255)) for looks in (strokes, objects, glyphs)]
+    sources = [
+        (pools[0][:50], pools[0]),
+        (LOOKS["pencil"](ink), pools[0]),
+        (solid, pools[1]),
+        (cropped, pools[2]),
+    ]
     return [(load_dataset(as_arrays(images)), pool) for images, pool in sources]
 
 
@@ -254,7 +345,7 @@ def inks(images, data):
     return [None if each.error else each.ink.tolist() for each in seen]
 
 
-@given(st.integers(0, 2), st.lists(st.integers(0, 999), min_size=2, max_size=12))
+@given(st.integers(0, 3), st.lists(st.integers(0, 999), min_size=2, max_size=12))
 def test_an_image_is_read_the_same_alone_in_any_company_and_inverted(trained, kind, picks):
     data, pool = trained[kind]
     images = pool[np.array(picks) % len(pool)]
@@ -264,7 +355,7 @@ def test_an_image_is_read_the_same_alone_in_any_company_and_inverted(trained, ki
     assert any(together)
 
 
-@given(st.integers(0, 2), st.integers(0, 999))
+@given(st.integers(0, 3), st.integers(0, 999))
 def test_a_test_image_is_read_as_a_new_one_is(trained, kind, pick):
     data, pool = trained[kind]
     image = pool[pick % len(pool)]

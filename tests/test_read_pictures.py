@@ -7,7 +7,7 @@ from helpers import GREYS, assert_holds, make_arrays, zip_folder
 from PIL import Image, ImageOps
 
 from nbhelpers import InputError, load_dataset, load_images
-from nbhelpers.data import builtin
+from nbhelpers.data import cache
 from nbhelpers.data.new import read_each
 
 LEVELS = make_arrays(n_train=15, n_test=6)
@@ -140,7 +140,7 @@ def test_pictures_without_class_folders(tmp_path):
 
 def test_file_names_survive_slicing_and_the_cache(tmp_path):
     data = load_dataset(write(tmp_path, LOOKS["on tinted paper"]))
-    again = load_dataset(builtin.store(data))
+    again = load_dataset(cache.store(data))
     assert again.test[2:4].files.tolist() == ["test/1/test02.png", "test/1/test03.png"]
     assert again.reading.dark
 

@@ -5,7 +5,7 @@ from helpers import GREYS, as_text, in_grey, make_arrays, photo, zip_folder
 from PIL import Image
 
 from nbhelpers import InputError, evaluate, load_dataset, load_images
-from nbhelpers.data import builtin
+from nbhelpers.data import cache
 from nbhelpers.data.new import read_each
 
 LEVELS = make_arrays()
@@ -29,7 +29,7 @@ def test_images_in_the_training_form_are_unchanged(tmp_path, sample, name):
 
 def test_what_training_taught_is_applied_unchanged():
     faint = {key: 200 - GREYS[x] // 8 if key[0] == "x" else x for key, x in LEVELS.items()}
-    like = load_dataset(builtin.store(load_dataset(faint)))
+    like = load_dataset(cache.store(load_dataset(faint)))
     np.testing.assert_array_equal(load_images(faint["x_test"], like), LEVELS["x_test"])
     only_grey = np.minimum(LEVELS["x_test"][:1], 1)
     np.testing.assert_array_equal(load_images(200 - GREYS[only_grey] // 8, like), only_grey)

@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from ..text import escape, html_table
 from .grey import LEVEL_INK, Shape, to_levels
-from .ink import Reading
+from .ink import Reading, with_tuples
 from .limits import check_classes
 
 
@@ -66,13 +66,8 @@ class Form:
     @classmethod
     def from_json(cls, text: str) -> "Form":
         stored = with_tuples(json.loads(text))
-        stored["reading"] = Reading(**with_tuples(stored["reading"]))
+        stored["reading"] = Reading.from_stored(stored["reading"])
         return cls(**stored)
-
-
-def with_tuples(stored: dict) -> dict:
-    """JSON has only lists."""
-    return {name: tuple(x) if isinstance(x, list) else x for name, x in stored.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,11 +128,7 @@ class Dataset:
         return sum(image.tobytes() in trained for image in self.test.images)
 
     def digest(self) -> str:
-        state = hashlib.sha256()
-        for split in self.train, self.test:
-            state.update(repr((split.images.shape, split.labels.tolist())).encode())
-            state.update(np.ascontiguousarray(split.images).data)
-        return state.hexdigest()[:16]
+        return digest_of([self.train, self.test])
 
     def identity(self) -> str:
         """Like the digest, but it also covers the grey and all that describes the images."""
@@ -162,6 +153,14 @@ class Dataset:
     def _repr_html_(self) -> str:
         sizes = self.class_sizes().T.reset_index(names="")
         return f"<p>{escape(repr(self))}</p>{html_table(sizes)}"
+
+
+def digest_of(splits: list[Split]) -> str:
+    state = hashlib.sha256()
+    for split in splits:
+        state.update(repr((split.images.shape, split.labels.tolist())).encode())
+        state.update(np.ascontiguousarray(split.images).data)
+    return state.hexdigest()[:16]
 
 
 def originals(images: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ from ..errors import InputError, refusing
 from ..text import listing
 from .limits import MAX_IMAGES, check_limit
 
+PathLike = str | os.PathLike[str]
+
 HIDDEN = re.compile(r"(?is)(\.|~\$).*|__macosx|thumbs\.db|desktop\.ini|icon\r|\$recycle.bin|@eadir")
 ADVICE = {
     "NotImplementedError": " Python lacks this kind of zip compression: unpack the archive first.",
@@ -75,7 +77,7 @@ class File(NamedTuple):
 
 
 @contextmanager
-def list_files(given: str | os.PathLike[str], hint: str = "") -> Iterator[list[File]]:
+def list_files(given: PathLike, hint: str = "") -> Iterator[list[File]]:
     """The sorted files of a folder, an archive or a folder in it, or the one file that is named."""
     if given == "":
         raise InputError(f"The path is empty.{hint}")

@@ -10,27 +10,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from .faults import Bounds
 from .grey import BATCH, BYTES, COURSE_THRESHOLDS, Shape, Span, Thresholds
-from .ground import STRAY, border, corners, is_on_black, is_panel, lean, off_the_ground
+from .ground import STROKE_REACH, STRONG, border, lean, remove_ground, sides
 
 Images = np.ndarray | Sequence[np.ndarray]  # a sequence may mix sizes
 
-SAMPLE = 500  # training images that tell how all are read
 SMALLEST = 4  # a narrower image is all border, so there is no telling its ground
-CLEAR = 0.01  # the most ink, as a share of the border, that counts as a margin
-RARE = 0.01  # so many training images may pass the limits that the others set
-# Shares of an image's border, of its corners and of all its pixels:
-SLACK = (0.25, 0.25, 0.25)  # what it may ink beyond a full training image
-MARGIN_SLACK = (0.1, 0.25, 0.25)
-LEAST_ALLOWED = (0.75, 0.5, 0)  # without a margin, since a large bag may fill most of its image
-
-FAULTS = (
-    "",
-    "is blank",
-    "is nearly blank, or much fainter than the training images",
-    "has ink, a shadow or noise where the training images have bare ground",
-)
-NO_FAULT, BLANK, TOO_FAINT, CLUTTERED = range(4)
+STRAY = 0.05  # so much of a border may be exact black or white by chance
+EVEN = 1  # neighbours in a shadow differ by at most so many greys
+SHADED_SHARE, SHADED_PIXELS = 0.15, 16  # so much of a border that is dim and even is a shadow
 
 
 class Ink(NamedTuple):
@@ -39,7 +28,7 @@ class Ink(NamedTuple):
     images: np.ndarray
     inverted: np.ndarray
     cleaned: np.ndarray  # a ground was removed
-    faults: np.ndarray  # indices into FAULTS
+    faults: np.ndarray  # indices into faults.FAULTS
 
 
 class Reading(NamedTuple):
@@ -52,106 +41,104 @@ class Reading(NamedTuple):
     span: Span = BYTES
     thresholds: Thresholds = COURSE_THRESHOLDS
     ground: Literal["margin", "touched", "none"] = "touched"
+    thin: bool = False  # the ink is strokes, and no solid object
     dark: bool = False  # most ink is darker than its ground
     gain: float = 1
     frame: int = 0  # the width of a line round every image, which is cut off
-    faintest: float = 0  # an image's strongest ink is at least this
-    fullest: tuple[float, ...] = (1, 1, 1)  # and it inks at most this of border, corners and all
+    bounds: Bounds = Bounds()
+
+    @classmethod
+    def from_stored(cls, stored: dict) -> "Reading":
+        """From what JSON makes of `_asdict()`."""
+        fields = with_tuples(stored)
+        if "fullest" in fields:  # as in model files of format 1
+            most_border, _, most_area = fields.pop("fullest")
+            fields["bounds"] = fields.pop("faintest"), most_border, most_area
+        fields["bounds"] = Bounds(*fields["bounds"])
+        return cls(**fields)
 
     def read(self, grey: Images, shape: Shape) -> Ink:
         """Images that are smaller than `shape` are set in its middle."""
         images = np.zeros((len(grey), *shape), np.uint8)
         start, told = 0, []
-        for batch in batches_of(grey):
+        for batch in _batches_of(grey):
             ink, inverted, cleaned = self.before_gain(batch)
             ink = self.with_gain(ink)
+            faults = self.bounds.faults(ink, self.thresholds[0], self.ground == "touched")
+            told.append((inverted, cleaned, faults))
+
             count, height, width = ink.shape
             top, left = (shape[0] - height) // 2, (shape[1] - width) // 2
             images[start : start + count, top : top + height, left : left + width] = ink
-            told.append((inverted, cleaned, self._faults(ink)))
             start += count
         return Ink(images, *map(np.concatenate, zip(*told, strict=True)))
-
-    def expecting(self, ink: Images) -> "Reading":
-        """With the kind of ground that these training images have, and limits well beyond them."""
-        batches = list(batches_of(sample_of(ink)))
-        strongest = np.concatenate([batch.max(axis=(1, 2)) for batch in batches])
-        inked = np.concatenate([self._inked(batch) for batch in batches])
-        has_margin = inked[:, 0].mean() <= CLEAR and np.mean(strongest == 0) < 0.5
-        usual = np.quantile(inked, 1 - RARE, axis=0, method="higher")
-        fullest = usual + (MARGIN_SLACK if has_margin else SLACK)
-        return self._replace(
-            ground="margin" if has_margin else "touched",
-            faintest=max(float(np.quantile(strongest, RARE)) / 3, self.thresholds[0]),
-            fullest=tuple(fullest.tolist()),
-        )
 
     def before_gain(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ink before the gain, which images were inverted, and which lost a ground."""
         if self.ground == "none":
             return grey, np.zeros(len(grey), bool), np.zeros(len(grey), bool)
-        grey = inside(grey, self.frame)
-        inverted = self.is_dark(grey)
-        light = light_on_dark(grey, inverted)
-        has_margin = self.ground == "margin"
-        # Light on exact black stays as it is, but in a margin any mark may be a shadow or a line.
-        suspect = border(light).max(axis=1) > 0 if has_margin else ~is_on_black(light)
-        if suspect.any():
-            before = light[suspect]
-            after = off_the_ground(before, has_margin)
-            light[suspect] = after.round() if light.dtype == np.uint8 else after
-            suspect[suspect] = (light[suspect] != before).any(axis=(1, 2))
-        return light, inverted, suspect
+        grey = _inside(grey, self.frame)
+        inverted = self._is_dark(grey)
+        ink = grey.copy()
+        ink[inverted] = 255 - grey[inverted]
 
-    def is_dark(self, grey: np.ndarray) -> np.ndarray:
-        leans = lean(grey, STRAY)
-        # Where ink reaches the border, trust only the share of it that must be ground.
-        may_be_ink = max(self.fullest[0], 0.5)
-        if (doubtful := leans == 0).any() and may_be_ink < 1:
-            leans[doubtful] = lean(grey[doubtful], 1 - may_be_ink)
-        return np.where(leans == 0, self.dark, leans < 0)
+        cleaned = self._shows_ground(ink)
+        if cleaned.any():
+            before = ink[cleaned]
+            ruled = self.thin or self.ground == "margin"  # else a line may be part of an object
+            faintest = self.bounds.faintest / self.gain
+            after = remove_ground(before, self.reach(grey), ruled, faintest)
+            ink[cleaned] = after.round() if ink.dtype == np.uint8 else after
+            cleaned[cleaned] = (ink[cleaned] != before).any(axis=(1, 2))
+        return ink, inverted, cleaned
 
     def with_gain(self, ink: np.ndarray) -> np.ndarray:
         if ink.dtype == np.uint8 and self.gain == 1:
             return ink
         return np.rint(ink * np.float32(self.gain)).clip(0, 255).astype(np.uint8)
 
-    def _inked(self, ink: np.ndarray) -> np.ndarray:
-        """For each image, the inked share of its border, of its corners and of all its pixels."""
-        inked = ink >= np.uint8(min(self.thresholds[0], 255))
-        parts = border(inked), corners(inked), inked.reshape(len(ink), -1)
-        return np.transpose([part.sum(axis=1, dtype=np.int32) / part.shape[1] for part in parts])
+    def reach(self, grey: np.ndarray) -> int:
+        """The side of a square that fits into no ink. A solid object may be of any size."""
+        side = max(grey.shape[1:])
+        return round(STROKE_REACH * side) if self.thin else side
 
-    def _faults(self, ink: np.ndarray) -> np.ndarray:
-        strongest = ink.max(axis=(1, 2))
-        allowed = np.maximum(self.fullest, 0 if self.ground == "margin" else LEAST_ALLOWED)
-        inked = self._inked(ink)
-        cluttered: np.ndarray = (inked > allowed).sum(axis=1) > 0
-        if self.ground == "touched":
-            fills_a_margin = (inked[:, 0] == 0) & (inked[:, 2] > 0.5)
-            for i in np.flatnonzero(fills_a_margin):
-                cluttered[i] |= is_panel(ink[i])
-        conditions = [strongest == 0, strongest < self.faintest, cluttered]
-        return np.select(conditions, [BLANK, TOO_FAINT, CLUTTERED], NO_FAULT)
+    def _is_dark(self, grey: np.ndarray) -> np.ndarray:
+        """Exact black or white is the ground, if it holds as much of the border as ground does."""
+        rim = border(grey)
+        always_bare = np.clip(1 - self.bounds.border, STRAY, 0.5)
+        on_black = (rim == 0).mean(axis=1) > always_bare
+        on_white = (rim == 255).mean(axis=1) > always_bare
+        is_dark = np.where(on_black & on_white, self.dark, on_white)
+        neither = ~(on_black | on_white)
+        if neither.any():
+            is_dark[neither] = lean(grey[neither], self.reach(grey)) < 0
+        return is_dark
+
+    def _shows_ground(self, light: np.ndarray) -> np.ndarray:
+        """Light ink on exact black has no ground to remove, and comes through bit for bit."""
+        rim = border(light).astype(np.float32)
+        is_lifted = (rim == 0).mean(axis=1) <= STRAY
+        is_dim = (rim >= COURSE_THRESHOLDS[0]) & (rim < STRONG)
+        is_even = abs(np.diff(rim)) <= EVEN
+        in_shade = (is_dim[:, 1:] & is_even).sum(axis=1)
+        shows = is_lifted | (in_shade > max(SHADED_SHARE * rim.shape[1], SHADED_PIXELS))
+        if self.ground == "margin":  # ink may stray to one side, but a line reaches two
+            marked_sides = np.sum([side.any(axis=1) for side in sides(light)], axis=0)
+            shows |= marked_sides > 1
+        return shows
 
 
-def light_on_dark(grey: np.ndarray, dark: np.ndarray) -> np.ndarray:
-    light = grey.copy()
-    light[dark] = 255 - grey[dark]
-    return light
+def with_tuples(stored: dict) -> dict:
+    """JSON has only lists."""
+    return {name: tuple(x) if isinstance(x, list) else x for name, x in stored.items()}
 
 
-def inside(grey: np.ndarray, frame: int) -> np.ndarray:
+def _inside(grey: np.ndarray, frame: int) -> np.ndarray:
     has_room = 0 < frame <= (min(grey.shape[1:]) - SMALLEST) / 2
     return grey[:, frame:-frame, frame:-frame] if has_room else grey
 
 
-def sample_of(images: Images) -> list[np.ndarray]:
-    chosen = np.random.RandomState(0).permutation(len(images))[:SAMPLE]
-    return [images[i] for i in chosen]
-
-
-def batches_of(images: Images) -> Iterator[np.ndarray]:
+def _batches_of(images: Images) -> Iterator[np.ndarray]:
     """Neighbouring images of one size, a few at a time."""
     runs: Iterable[Images] = [images]
     if not isinstance(images, np.ndarray):

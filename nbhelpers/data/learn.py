@@ -1,66 +1,117 @@
-"""What training images teach: their kind of ground, their usual ink and its strength."""
+"""What training images teach: their kind of ink and ground, and how strong and full they are."""
 
 import numpy as np
+from PIL import Image
+from scipy import ndimage
 
+from .faults import Bounds
 from .grey import COURSE_THRESHOLDS, Span, Thresholds
-from .ground import STRAY, border, frame_width, ground_level, lean
-from .ink import SMALLEST, Images, Reading, batches_of, inside, light_on_dark, sample_of
+from .ground import CLUTTER_SHARE, STROKE_REACH, border, lean
+from .ink import SMALLEST, Images, Reading
 
+SAMPLE = 500  # training images that tell how all are read
+SAMPLE_PIXELS = 2**23  # or fewer, if they are large
+FIRST_BOUNDS = Bounds(border=0.6)  # until the ink is known
+CLEAR = 0.01  # the most ink, as a share of the border, that counts as a margin
+SOLID = 0.2  # if so many images have a solid part, the ink is no strokes
+WIDE_PEN = 7  # pixels: a smaller square fits into strokes too
 FAINT, FAINT_ON_BLACK = 192, 128  # if a typical image has no ink so strong, all is strengthened
 CROWDED = 0.7  # where a typical image has this share of ink, it has no ground
-MIXED = 0.1  # nor has it where so many images lean against the rest
+LEAST_LEAN = 0.45  # nor has it where neither tone stands out so clearly as the ink
+FRAME_CONTRAST, FRAME_SHARE = 64, 0.9  # what lies within a frame differs so much, nearly all round
+WIDEST_FRAME = 1 / 7  # of an image's side
 
 
-def learn(grey: Images, span: Span, thresholds: Thresholds | None) -> Reading:
-    """How these training images are to be read: with the first kind of ground that fits them."""
-    sample = sample_of(grey)
-    batches = list(batches_of(sample))
-    start = Reading(span, thresholds or COURSE_THRESHOLDS)
-    too_small = min(min(batch.shape[1:]) for batch in batches) < SMALLEST
-    stored_ground = _typical([np.median(border(batch), axis=1) for batch in batches])
-    if too_small or (thresholds and 0 < stored_ground < thresholds[0]):
-        return start.expecting(sample)._replace(ground="none")
-    start = start._replace(frame=int(_typical([frame_width(batch) for batch in batches])))
-    with_margin = start._replace(ground="margin", fullest=(0, 0, 0))
-    reading, ink = _tried(with_margin, batches, may_gain=not thresholds)
-    if reading.ground == "margin":
-        return reading
-    reading, ink = _tried(start, batches, may_gain=not thresholds)
-    if _has_ground(reading, batches, ink):
-        return reading._replace(ground="touched")
-    values = np.concatenate([batch.ravel() for batch in batches])
-    grey_begins, black_begins = np.quantile(values, [1 / 3, 2 / 3]).round().clip(1).tolist()
-    return Reading(span, thresholds or (grey_begins, black_begins), "none")
+def learn(
+    images: Images, shape: tuple[int, ...], span: Span, thresholds: Thresholds | None
+) -> Reading:
+    """How these training images are to be read."""
+    grey = _sample_of(images, shape)
+    reading = Reading(span, thresholds or COURSE_THRESHOLDS)
+    cuts_off_ground = thresholds and 0 < np.median(border(grey)) < thresholds[0]
+    if min(shape) < SMALLEST or cuts_off_ground:
+        return reading_like(grey, reading)._replace(ground="none")
 
+    # A first reading keeps every mark that could be part of an object, and shows what the ink is.
+    reading = reading._replace(frame=_frame_width(grey), bounds=FIRST_BOUNDS)
+    ink, inverted, cleaned = reading.before_gain(grey)
+    as_stored = ~(inverted | cleaned)
+    on_black = _most(as_stored)
+    surely_ink = ink[as_stored] if on_black else _without_faint_marks(ink)
+    reading = _with_kind_of(surely_ink, reading)._replace(dark=_most(inverted))
 
-def _tried(
-    reading: Reading, batches: list[np.ndarray], may_gain: bool
-) -> tuple[Reading, list[np.ndarray]]:
-    """The reading with its direction, gain and limits, and the ink that it gives."""
-    insides = [inside(batch, reading.frame) for batch in batches]
-    votes = sum(lean(batch, STRAY).sum() for batch in insides)
-    if votes == 0:  # two tones, which both reach the border: then its median is the ground
-        votes = sum(lean(batch, 0.5).sum() for batch in insides)
-    reading = reading._replace(dark=bool(votes < 0))
-    inks = [reading.before_gain(batch)[0] for batch in batches]
-    strongest = _typical([ink.max(axis=(1, 2)) for ink in inks])
-    on_black = not reading.dark and _typical([ground_level(x) for x in insides]) == 0
-    if may_gain and 0 < strongest < (FAINT_ON_BLACK if on_black else FAINT):
+    ink, _, cleaned = reading.before_gain(grey)
+    strongest = float(np.median(ink.max(axis=(1, 2))))
+    if not thresholds and 0 < strongest < (FAINT_ON_BLACK if on_black else FAINT):
         reading = reading._replace(gain=255 / strongest)
-    images = [image for ink in inks for image in reading.with_gain(ink)]
-    return reading.expecting(images), images
+    ink = reading.with_gain(ink)
+
+    if _most(cleaned) and _are_scenes(grey, ink, reading):
+        thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
+        return Reading(span, thresholds or tuple(thirds), "none")
+    return reading._replace(bounds=Bounds.around(ink, reading.thresholds[0]))
 
 
-def _has_ground(reading: Reading, batches: list[np.ndarray], ink: list[np.ndarray]) -> bool:
-    """Photographs have none: they are full of ink, or are as often light on dark as not."""
-    dark = [reading.is_dark(batch) for batch in batches]
-    light = map(light_on_dark, batches, dark)
-    if _typical([ground_level(batch) for batch in light]) == 0:
-        return True
-    against_the_rest = np.mean(np.concatenate(dark) != reading.dark)
-    inked = np.median([np.mean(image >= reading.thresholds[0]) for image in ink])
-    return bool(inked < CROWDED and against_the_rest < MIXED)
+def reading_like(ink: np.ndarray, reading: Reading) -> Reading:
+    """For training images that are ink already: the reading that gives new images their form."""
+    ink = _sample_of(ink, ink.shape[1:])
+    bounds = Bounds.around(ink, reading.thresholds[0])
+    return _with_kind_of(ink, reading)._replace(bounds=bounds)
 
 
-def _typical(values: list[np.ndarray]) -> float:
-    return float(np.median(np.concatenate(values)))
+def _sample_of(images: Images, shape: tuple[int, ...]) -> np.ndarray:
+    """Smaller images are stretched to the shape, so that their border stays the border."""
+    rows, columns = shape
+    count = min(SAMPLE, SAMPLE_PIXELS // (rows * columns))
+    sample = []
+    for i in np.random.RandomState(0).permutation(len(images))[:count]:
+        image = images[i]
+        if image.shape != shape:
+            picture = Image.fromarray(image).resize((columns, rows), Image.Resampling.NEAREST)
+            image = np.asarray(picture)
+        sample.append(image)
+    return np.array(sample)
+
+
+def _without_faint_marks(ink: np.ndarray) -> np.ndarray:
+    """Full ink where it is strong for its image. Fainter marks may be lines or uneven light."""
+    weights = np.square(ink, dtype=np.float32) + 1e-9  # so that neither glint nor tint decides
+    strength = np.average(ink, axis=(1, 2), weights=weights, keepdims=True)
+    return np.where(ink > CLUTTER_SHARE * strength, 255, 0)
+
+
+def _with_kind_of(ink: np.ndarray, reading: Reading) -> Reading:
+    """Whether the ink keeps off the border, and whether it is thin."""
+    inked = ink >= min(reading.thresholds[0], ink.max())
+    has_margin = border(inked).mean() <= CLEAR
+
+    blurred = ndimage.uniform_filter(ink.astype(np.float32), (1, 3, 3))  # against texture
+    core = blurred > CLUTTER_SHARE * np.median(ink[inked])
+    square = round(STROKE_REACH * max(ink.shape[1:]))
+    fits = ndimage.minimum_filter(core, (1, square, square), mode="constant")
+    is_thin = square >= WIDE_PEN and fits.any(axis=(1, 2)).mean() < SOLID
+    return reading._replace(ground="margin" if has_margin else "touched", thin=bool(is_thin))
+
+
+def _are_scenes(grey: np.ndarray, ink: np.ndarray, reading: Reading) -> bool:
+    """Photographs of scenes have no ground: they are full of ink, or either tone could be it."""
+    if reading.ground == "margin":
+        return False
+    inked = (ink >= reading.thresholds[0]).mean(axis=(1, 2))
+    leans = lean(grey, reading.reach(grey))
+    return _most(inked > CROWDED) or _most(abs(leans) < LEAST_LEAN)
+
+
+def _frame_width(grey: np.ndarray) -> int:
+    """How far in a whole ring of pixels first stands out from most images' border, or 0."""
+    outermost = np.median(border(grey), axis=1, keepdims=True)
+    for depth in range(1, 1 + int(WIDEST_FRAME * min(grey.shape[1:]))):
+        ring = border(grey[:, depth:-depth, depth:-depth])
+        stands_out = abs(ring - outermost) > FRAME_CONTRAST
+        if _most(stands_out.mean(axis=1) > FRAME_SHARE):
+            return depth
+    return 0
+
+
+def _most(holds: np.ndarray) -> bool:
+    return bool(holds.mean() > 0.5)

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..text import listing
-from . import builtin
-from .assemble import Options, assemble
+from . import builtin, cache
+from .assemble import assemble
 from .dataset import Dataset
-from .files import File, list_files, names
+from .files import File, PathLike, list_files, names
 from .formats import matlab
-from .formats.arrays import as_part, from_arrays, read_arrays
+from .formats.arrays import as_part, on_one_scale, read_arrays
 from .formats.course import read_course
 from .formats.folders import read_folders
 from .formats.tables import read_tables
@@ -36,8 +36,8 @@ from .layout import (
     pair_up,
     role,
 )
+from .stored import Options, Stored
 
-PathLike = str | os.PathLike[str]
 Source = PathLike | Mapping[str, ArrayLike] | tuple[ArrayLike, ArrayLike] | Dataset
 
 FORMATS = "the course's text files, IDX, NumPy or MATLAB files, tables or pictures"
@@ -83,11 +83,11 @@ def load_datasets(
     if isinstance(source, Dataset):
         found = {"": source}
     elif not isinstance(source, str | os.PathLike):
-        found = {"": _from_memory(source, options)}
+        found = {"": assemble("arrays", _read_memory(source, options), options)}
     elif source in ("sample", *builtin.FOLDERS):
         found = {"": _by_name(str(source), options)}
-    elif isinstance(source, str) and source.startswith(builtin.PREFIX):
-        found = {"": builtin.fetch(source.removeprefix(builtin.PREFIX))}
+    elif isinstance(source, str) and source.startswith(cache.PREFIX):
+        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
     else:
         found = _from_path(source, options)
     if class_names is None:
@@ -122,7 +122,7 @@ def _by_name(name: str, options: Options) -> Dataset:
     return data
 
 
-def _from_memory(source: object, options: Options) -> Dataset:
+def _read_memory(source: object, options: Options) -> Stored:
     match source:
         case [[x, y], [x_test, y_test]]:  # as Keras gives them
             source = {"x_train": x, "y_train": y, "x_test": x_test, "y_test": y_test}
@@ -134,7 +134,7 @@ def _from_memory(source: object, options: Options) -> Dataset:
     files = [File(Path(), (str(key),), 0, partial(source.get, key)) for key in keys]
     pairs, notes = pair_up("The arrays", files)
     parts = [as_part(p, p.images.opener(), p.labels.opener(), options.shape) for p in pairs]
-    return from_arrays("arrays", parts, notes, options)
+    return on_one_scale(parts, notes, options)
 
 
 def _from_path(path: PathLike, options: Options) -> dict[str, Dataset]:
@@ -143,13 +143,14 @@ def _from_path(path: PathLike, options: Options) -> dict[str, Dataset]:
     with list_files(path, " Give digits, faces, sample or a path.") as files:
         chosen = _data_files(files)
         if not chosen and matching(files, PICTURE_NAME):
-            return {"": assemble(name, *read_folders(files, options), options)}
+            return {"": assemble(name, read_folders(files, options), options)}
         if not chosen:
             unknown = f"{path}: unknown format (it holds {names(files)}). Give {FORMATS}."
             raise InputError(next(filter(None, map(other_format, files)), unknown))
         found: dict[str, Dataset] = {}
         for folder, own in _data_sets(chosen).items():
-            data = builtin.recognised(_from_files("-".join(folder) or name, path, own, options))
+            stored = _read_files(path, own, options)
+            data = builtin.recognised(assemble("-".join(folder) or name, stored, options))
             is_copy = any(data.digest() == other.digest() for other in found.values())
             if not is_copy:
                 found[str(own[0].source.joinpath(*folder))] = data
@@ -181,12 +182,12 @@ def _data_sets(files: list[File]) -> dict[tuple[str, ...], list[File]]:
     return folders if are_whole and len(folders) > 1 else {(): files}
 
 
-def _from_files(name: str, path: PathLike, files: list[File], options: Options) -> Dataset:
+def _read_files(path: PathLike, files: list[File], options: Options) -> Stored:
     if _is_course(files):
         pairs, _ = pair_up(path, files)
         if len(pairs) < 2:
             raise InputError(f"{path}: found no test images or test labels.")
-        return read_course(name, pairs, options.shape)
+        return read_course(pairs, options.shape)
     if from_matlab := [file for file in files if file.ending == ".mat"]:
         variables = [variable for file in from_matlab for variable in matlab.variables(file)]
         pairs, notes = pair_up(path, variables)
@@ -197,4 +198,4 @@ def _from_files(name: str, path: PathLike, files: list[File], options: Options) 
     else:
         pairs, notes = pair_tables(path, files)
         parts, told = read_tables(pairs, options)
-    return from_arrays(name, parts, notes + told, options)
+    return on_one_scale(parts, notes + told, options)

@@ -8,8 +8,8 @@ from ..analysis.evidence import evidence_map
 from ..analysis.run import Evaluation, images_of
 from ..bayes.classifier import ImageClassifier
 from ..bayes.threads import one_thread
-from ..data.digit import SIDE, inked
 from ..data.grey import to_levels
+from ..data.photo.digit import SIDE, inked
 from ..predict.hands import with_hands
 from ..recipes import make_classifier
 from ..text import escape

@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import InputError, refusing
 from .writing import write_whole
 
-FORMAT = 1  # raise it with any change that an earlier release would misread
+FORMAT = 2  # raise it with any change that an earlier release would misread
 MARK, CHECKSUM = "nbhelpers_model_format", "checksum"
 MOST_BYTES = 2**31
 TOO_LARGE = "a model may hold 2 GiB at most, unpacked."

@@ -14,9 +14,10 @@ from ..cli import DONE, REFUSED
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset, Form
 from ..data.files import list_files
+from ..data.formats.unlabelled import Seen
 from ..data.layout import PICTURE_NAME, matching
 from ..data.load import load_dataset
-from ..data.new import Seen, read_each
+from ..data.new import read_each
 from ..errors import InputError
 from ..text import to_csv
 from . import sheet

@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.interpolate import CubicSpline
 
 from ..data.dataset import Dataset, Split
-from ..data.digit import centred, in_pen, inked
 from ..data.grey import to_levels
+from ..data.photo.digit import centred, in_pen, inked
 
 WRITTEN, PRINTED = 400, 100  # images of each digit
 FONTS = [

@@ -10,8 +10,8 @@ import pandas as pd
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from ..data.formats.unlabelled import Seen
 from ..data.grey import LEVEL_INK
-from ..data.new import Seen
 from ..errors import InputError
 from ..features.images import BLACK
 from .writing import check_writable, write_whole

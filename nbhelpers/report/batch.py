@@ -15,7 +15,8 @@ from ..analysis.provenance import checksum, try_out
 from ..analysis.run import Evaluation
 from ..analysis.store import RESULT, is_current, run_name
 from ..analysis.study import Study, find_detail, plan_studies
-from ..data.builtin import GET_COURSE_DATA, store
+from ..data.builtin import GET_COURSE_DATA
+from ..data.cache import store
 from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError

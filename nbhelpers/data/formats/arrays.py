@@ -10,15 +10,16 @@ from numpy.lib import format as npy
 from numpy.typing import ArrayLike
 
 from ...errors import InputError, refusing
-from ..assemble import Options, Part, assemble, from_levels
-from ..dataset import Dataset, Split
+from ..faults import FAINTER
 from ..files import File
-from ..grey import BYTES, Shape, are_levels, overflows, scaled, span_of
+from ..grey import BYTES, LEVELS, Shape, are_levels, overflows, scaled, span_of
 from ..labels import as_labels
 from ..layout import Pair
 from ..limits import check_limit, check_same_size, check_size
+from ..stored import Options, Part, Stored
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+CENTRED_SHARE = 0.3  # of all values, which lie at their pixel's least and not at the common one
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -33,35 +34,38 @@ def as_part(pair: Pair, images: ArrayLike, labels: ArrayLike, shape: Shape | Non
     return Part(pair.images, images, labels)
 
 
-def from_arrays(name: str, parts: list[Part], notes: list[str], options: Options) -> Dataset:
-    """Bring the stored values to one scale, and assemble them. Training comes first."""
-    stored = [np.asarray(part.grey) for part in parts]
-    train, first = stored[0], parts[0].place
+def on_one_scale(parts: list[Part], notes: list[str], options: Options) -> Stored:
+    """The training images set the scale, and the test images must be on it."""
+    arrays = [np.asarray(part.grey) for part in parts]
+    train, first = arrays[0], parts[0].place
     low, high = float(train.min()), float(train.max())
-    for part, images in zip(parts[1:], stored[1:], strict=True):
+    for part, images in zip(parts[1:], arrays[1:], strict=True):
         check_same_size(part.place, images.shape[1:], first, train.shape[1:])
         least, most = float(images.min()), float(images.max())
-        if overflows(least, most, span_of(low, high)) or 0 < most - least < (high - low) / 3:
+        is_narrower = 0 < most - least < (high - low) / FAINTER
+        if is_narrower or overflows(least, most, span_of(low, high)):
             ranges = f"from {low:g} to {high:g}, but {part.place} from {least:g} to {most:g}"
             raise InputError(f"{first} runs {ranges}. Put both on one scale.")
-    if _is_emnist(first):
-        notes = [*notes, "EMNIST's transposed images were turned upright."]
-    if are_levels(train):
-        levels = [np.rint(images).clip(0, 2).astype(np.uint8) for images in stored]
-        given = [Split(own, part.labels) for own, part in zip(levels, parts, strict=True)]
-        return from_levels(name, given, notes, options.seed)
     if low < 0 and _is_centred_by_pixel(train):
         raise InputError(f"{first}: each pixel was centred on its own. Give raw values.")
-    as_stored = options.thresholds and low >= 0 and 1 < high <= 255
-    span = BYTES if as_stored else span_of(low, high)
-    parts = [part._replace(grey=scaled(np.asarray(part.grey), span)) for part in parts]
-    return assemble(name, parts, span, notes, options)
+    if _is_emnist(first):
+        notes = [*notes, "EMNIST's transposed images were turned upright."]
+
+    if in_levels := are_levels(train):
+        span = LEVELS
+        greys = [np.rint(images).clip(0, 2).astype(np.uint8) for images in arrays]
+    else:
+        is_cut_as_stored = options.thresholds and low >= 0 and 1 < high <= 255
+        span = BYTES if is_cut_as_stored else span_of(low, high)
+        greys = [scaled(images, span) for images in arrays]
+    parts = [part._replace(grey=grey) for part, grey in zip(parts, greys, strict=True)]
+    return Stored(parts, notes, span, in_levels)
 
 
 def _is_centred_by_pixel(images: np.ndarray) -> bool:
     """As by StandardScaler: much of each pixel lies at its own least value, not at a common one."""
     at_own_least = np.mean(images == images.min(axis=0))
-    return bool(at_own_least - np.mean(images == images.min()) > 0.3)
+    return bool(at_own_least - np.mean(images == images.min()) > CENTRED_SHARE)
 
 
 def as_images(array: ArrayLike, where: object, shape: Shape | None) -> np.ndarray:

@@ -7,29 +7,29 @@ from collections import Counter
 import numpy as np
 
 from ...errors import InputError
-from ..assemble import from_levels
 from ..builtin import DIGESTS
-from ..dataset import Dataset, Split
+from ..dataset import Split, digest_of
 from ..files import File
-from ..grey import Shape
+from ..grey import LEVELS, Shape
 from ..layout import Pair
 from ..limits import MAX_IMAGES, MAX_SIDE, check_same_size, check_size
+from ..stored import Part, Stored
 
 KNOWN_SHAPES = [(28, 28), (70, 60)]
-LEVELS = bytes.maketrans(b" +#", bytes([0, 1, 2]))
+TO_LEVELS = bytes.maketrans(b" +#", bytes([0, 1, 2]))
 IMAGES = r"[ +#\n]*"
 LABELS = r"(?m)(?:[ \t]*-?[0-9]{1,18}[ \t]*$(?:\s*\Z|\n))*+"  # one a line, then any blank lines
 IN_DOUBT = "Unless the images or the labels are cut short, give --shape ROWSxCOLUMNS."
 
 
-def read_course(name: str, pairs: list[Pair], shape: Shape | None) -> Dataset:
+def read_course(pairs: list[Pair], shape: Shape | None) -> Stored:
     train, test = sheets = [Sheet(*pair) for pair in pairs]
     # Whatever an editor did to the files' ends, the checksum tells if a reading is the course's.
     for size in [shape] if shape else KNOWN_SHAPES:
         if all(sheet.could_hold(size) for sheet in sheets):
-            data = from_levels(name, [sheet.padded(size) for sheet in sheets], [])
-            if data.digest() in DIGESTS:
-                return data
+            splits = [sheet.padded(size) for sheet in sheets]
+            if digest_of(splits) in DIGESTS:
+                return _as_stored(pairs, splits, [])
     first, second = (sheet.cut(shape or sheet.shape()) for sheet in sheets)
     size = first.images.shape[1:]
     check_same_size(test, second.images.shape[1:], train, size)
@@ -40,7 +40,13 @@ def read_course(name: str, pairs: list[Pair], shape: Shape | None) -> Dataset:
     if not (train.width and test.width):
         _check_lined_up(sheets, first.images, second.images)
     note = "The lines and the number of labels give images of {}×{} pixels.".format(*size)
-    return from_levels(name, [first, second], [] if is_proved else [note])
+    return _as_stored(pairs, [first, second], [] if is_proved else [note])
+
+
+def _as_stored(pairs: list[Pair], splits: list[Split], notes: list[str]) -> Stored:
+    both = zip(pairs, splits, strict=True)
+    parts = [Part(pair.images, split.images, split.labels) for pair, split in both]
+    return Stored(parts, notes, LEVELS, are_levels=True)
 
 
 def _could_be_cut_short(shape: tuple[int, ...], sheets: list["Sheet"]) -> bool:
@@ -122,7 +128,7 @@ class Sheet:
         if set(map(len, lines)) != {columns}:
             lines = [line[:columns].ljust(columns) for line in lines]
         text = "".join(lines)
-        levels = bytearray(text.ljust(n * rows * columns).encode().translate(LEVELS))
+        levels = bytearray(text.ljust(n * rows * columns).encode().translate(TO_LEVELS))
         return Split(np.frombuffer(levels, np.uint8).reshape(n, rows, columns), self.labels)
 
     def cut(self, shape: Shape) -> Split:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...text import listing
-from ..assemble import Options, Part
 from ..files import File, shared_depth
 from ..grey import BYTES, Shape, Span, span_of
-from ..ink import SAMPLE
 from ..layout import DOCUMENTS, PICTURE_NAME, SPLITS, in_use, matching, other_format, role
+from ..learn import SAMPLE
 from ..limits import check_classes, check_limit, check_same_size
+from ..stored import Options, Part, Stored
 from .catalogue import Catalogue, Labelled
 from .pictures import FIT, fitted, in_bytes, read_pages
 
@@ -22,14 +22,13 @@ LAYOUT = (
 )
 
 
-def read_folders(files: list[File], options: Options) -> tuple[list[Part], Span, list[str]]:
-    """The training pictures and any test pictures, the scale that they are stored on, and notes."""
+def read_folders(files: list[File], options: Options) -> Stored:
     splits, notes = _arrange(files, options.label_column)
     used = _together(splits)
     check_classes(files[0].source, len(set(used.values())))
     check_limit(files[0].source, sum(file.size for file in used))
     span = _deep_span(list(splits[0]), options.shape)
-    return _read(splits, span, options.shape), span, notes
+    return Stored(_read(splits, span, options.shape), notes, span)
 
 
 def _arrange(files: list[File], label_column: str | None) -> tuple[list[Labelled], list[str]]:

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ...errors import InputError
-from ..assemble import Part
 from ..files import File
 from ..grey import Shape
 from ..layout import Pair
 from ..limits import check_limit
+from ..stored import Part
 from .arrays import as_part, shape_of_row
 
 NOTE = "As in MATLAB, flat rows were read down each image's columns."

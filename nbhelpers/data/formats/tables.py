@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ..assemble import Options, Part
 from ..files import File
 from ..grey import Shape
 from ..labels import NUMBER, check_not_one_hot, from_cells
 from ..layout import Pair
+from ..stored import Options, Part
 from .arrays import as_part, shape_of_row
 from .bitmaps import holds_bitmaps, read_bitmaps
 from .cells import Table, cells_of, parse

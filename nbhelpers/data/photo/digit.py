@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from .find import find_digit
 from .masks import bounds, extent, width
-from .photo import find_digit
 
 SIDE, BOX = 28, 20  # in pixels of the finished image
 PEN, BOLD_PEN = 2.4, 3.2

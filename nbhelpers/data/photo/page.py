@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from ..ground import border
 from . import masks
-from .ground import border
 
 EDGE = 0.15  # of the picture's steepest step
 LEAST_AREA, LARGE_AREA, MOST_AREA = 0.08, 0.25, 0.97  # of the picture
@@ -82,9 +82,5 @@ def _has_page_shape(page: Page) -> bool:
     fenced = enclosed.sum() / page.whole.sum()
     if page.is_box:
         return wide > NARROWEST_BOX * tall and fenced > FENCED_BOX
-    content = enclosed & ~page.bare
-    if wide < NARROWEST_DISC * tall or fenced < FENCED_DISC or not content.any():
-        return False
-    content_tall, content_wide = masks.cropped(content).shape
-    is_round = content_wide > NARROWEST_DISC * content_tall
-    return not (is_round and masks.is_blot(content))  # or it is the hole of a bold 0
+    has_content = (enclosed & ~page.bare).any()
+    return bool(wide >= NARROWEST_DISC * tall and fenced >= FENCED_DISC and has_content)

@@ -7,19 +7,18 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from ..ground import STROKE_REACH, border, lean, remove_ground
 from . import masks
-from .ground import above, border, is_dark, remove_ground
 from .page import pages
 from .strokes import STRONG, strokes_of
 
 WORK_SIDE = 160
 BLUR = 0.6  # against grain
-REACH = WORK_SIDE // 3  # wider than any pen, narrower than a shadow
+REACH = round(STROKE_REACH * WORK_SIDE)
+RULED_LINE = 90  # of 255: a fainter mark right across the picture is never a stroke
 PENS_WIDE = 4  # the widest part of a digit, where its strokes run together
 LEAST_EXTENT = 7  # pixels of the picture as stored: anything smaller is a speck
 SMALL = 0.3  # of the picture: a smaller digit is looked at again, closer
-ONE_SIDED = 4  # a picture is plainly dark on light if it strays so much further that way
-TIGHT, WIDEST_TIGHT = 0.88, 1.5  # a tightly cropped digit's height and width, in picture heights
 WIDEST = 2.5  # times its height; what is wider is a line or a word
 BORDERS = 0.09  # the outer share of a picture, which no digit keeps to
 EDGED = 3  # a stroke's edge is so many times as steep as the smoother parts of the ground
@@ -75,40 +74,10 @@ def _digit_in(grey: np.ndarray) -> np.ndarray | None:
 
 def _ink(grey: np.ndarray) -> np.ndarray:
     """From 0 to 255, whichever way it departs from the ground."""
-    light = 255 - grey if _is_dark(grey) else grey
-    [ink] = remove_ground(light[None], REACH, line_share=1)
-    ink = (ink - np.quantile(ink, 0.3)).clip(0)  # the grain's own level
-
-    # In a tight crop, strokes lie along the edges or cross the picture, and look like ground.
-    uncut = above(light, np.quantile(light, 0.15)).clip(0)
-    strong = STRONG * uncut.max()
-    if strong <= 0:
-        return ink
-    main = masks.largest(uncut > strong)
-    if _is_cropped_tightly(main, kept=ink > strong):
-        return np.where(masks.grown(main, 4), uncut, ink)
+    [is_dark] = lean(grey[None, ::2, ::2], REACH // 2) < 0  # half the size tells it as well
+    light = 255 - grey if is_dark else grey
+    [ink] = remove_ground(light[None], REACH, ruled=True, faintest=RULED_LINE)
     return ink
-
-
-def _is_dark(grey: np.ndarray) -> bool:
-    """Whether the ink is darker than the ground."""
-    ground = np.median(border(grey))
-    if ground - grey.min() > ONE_SIDED * (grey.max() - ground):
-        return True
-    return bool(is_dark(grey[None, ::2, ::2], REACH // 2)[0])
-
-
-def _is_cropped_tightly(main: np.ndarray, kept: np.ndarray) -> bool:
-    """Whether the main mark is a digit as tall as the picture, and not a shadow or a border."""
-    height = len(main)
-    tall, wide = masks.cropped(main).shape
-    fills_height = tall >= TIGHT * height and wide <= WIDEST_TIGHT * height
-    is_central = masks.middle(main.max(axis=0), 1 / 3).any()
-    if not fills_height or not is_central or masks.shrunk(main, REACH // 2 - 4).any():
-        return False
-    # Without its straight lines, such a digit is gone or still reaches the top or the foot.
-    rest, depth = main & kept, height // 8 + 1
-    return bool(not kept.any() or rest[:depth].any() or rest[-depth:].any())
 
 
 def _without_blotches(ink: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ from . import masks
 
 LEAST_CONTRAST = 5  # of 255
 FAINT, CLEAR, STRONG = 0.14, 0.25, 0.5
-FAINT_GRAINS, CLEAR_GRAINS = 2.5, 3.75  # the same two, in multiples of the ground's grain
 RIM = 0.15  # the outer share of a picture, where a form's borders and the neighbours lie
 EDGE = 0.03  # and the share in which a mark counts as cut off
 SPECK = 0.04  # of the heaviest mark's weight
@@ -27,15 +26,11 @@ def strokes_of(ink: np.ndarray) -> np.ndarray | None:
 
 
 def _inked(ink: np.ndarray) -> np.ndarray:
-    """Hysteresis: faint ink counts where it is joined to clear ink. Both must rise above grain."""
+    """Hysteresis: faint ink counts where it is joined to clear ink."""
     peak = ink.max()
-    bare = ink[~masks.grown(ink > STRONG * peak, 5)]
-    grain = np.quantile(bare, 0.8) if bare.size > ink.size / 10 else 0
-    if peak < max(LEAST_CONTRAST, CLEAR_GRAINS * grain):
+    if peak < LEAST_CONTRAST:
         return np.zeros(ink.shape, bool)
-    faint = np.clip(FAINT_GRAINS * grain, FAINT * peak, STRONG * peak)
-    clear = np.clip(CLEAR_GRAINS * grain, CLEAR * peak, STRONG * peak)
-    return masks.joined(ink > faint, seeds=ink > clear)
+    return masks.joined(ink > FAINT * peak, seeds=ink > CLEAR * peak)
 
 
 def _belonging_together(inked: np.ndarray, ink: np.ndarray) -> np.ndarray | None:

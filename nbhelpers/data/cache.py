@@ -1,0 +1,73 @@
+"""Converted copies of users' data sets, which notebooks name in place of a path."""
+
+import json
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from ..errors import refusing
+from .dataset import Dataset, Split
+from .ink import Reading, with_tuples
+from .learn import reading_like
+
+PREFIX = "cache:"
+
+
+def cache_folder() -> Path:
+    folder = os.environ.get("NBHELPERS_CACHE") or platformdirs.user_cache_dir("nbhelpers")
+    return Path(folder).absolute()
+
+
+def store(data: Dataset) -> str:
+    """Keep the data set, and return a name that load_dataset accepts."""
+    key = data.identity()
+    path = cache_folder() / f"{key}.npz"
+    if zipfile.is_zipfile(path):
+        return PREFIX + key
+    description = json.dumps(data.description() | {"reading": data.reading._asdict()})
+    train, test = data.train, data.test
+    arrays = [train.images, train.labels, test.images, test.labels]
+    arrays += [split.files for split in (train, test) if split.files is not None]
+    splits = {"train_grey": train, "test_grey": test}
+    greys: dict = {name: split.grey for name, split in splits.items() if split.has_grey}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, "draft.npz")
+        draft.touch(mode=0o600)
+        np.savez(draft, description, *arrays, **greys)
+        draft.replace(path)  # readers see a whole file or none
+    return PREFIX + key
+
+
+def fetch(key: str) -> Dataset:
+    advice = "Name its files instead, or run `nbhelpers report` on them again."
+    missing = f"{PREFIX}{key} is not in this computer's cache. {advice}"
+    with refusing(Exception, message=missing), (cache_folder() / f"{key}.npz").open("rb") as file:
+        stored = dict(np.load(file))
+    train = Split(stored["arr_1"], stored["arr_2"], stored.get("arr_5"))
+    test = Split(stored["arr_3"], stored["arr_4"], stored.get("arr_6"))
+    if "train_grey" in stored:
+        train = train.with_grey(stored["train_grey"])
+    if "test_grey" in stored:
+        test = test.with_grey(stored["test_grey"])
+    description = with_tuples(json.loads(stored["arr_0"].item()))
+    reading = description.pop("reading", ())
+    is_current = isinstance(reading, dict)
+    reading = Reading.from_stored(reading) if is_current else _of_0_2(reading, train)
+    return Dataset(train=train, test=test, reading=reading, **description)
+
+
+def _of_0_2(stored: tuple, train: Split) -> Reading:
+    """Version 0.2 stored its reading as a list, and 0.1 stored none."""
+    reading = Reading()
+    if stored:
+        _, span, thresholds, dark, _, gain, _ = stored
+        reading = Reading(tuple(span), tuple(thresholds), dark=dark, gain=gain)
+    # Its levels say where the ink lay, but not how strong it was.
+    taught = reading_like(train.grey, Reading())
+    bounds = taught.bounds._replace(faintest=reading.thresholds[0])
+    return reading._replace(ground=taught.ground, thin=taught.thin, bounds=bounds)
