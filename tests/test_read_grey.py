@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 from matplotlib import cbook
 from PIL import Image, ImageDraw
 from scipy import ndimage
 from sklearn.preprocessing import scale
 
 from nbhelpers import InputError, load_dataset, load_images
+from nbhelpers.data.ground import _rubbed_out
 from nbhelpers.data.new import read_each
 
 RAMP = np.linspace(0, 1, 28)
@@ -369,3 +371,10 @@ def test_a_panel_in_a_white_margin_is_no_object():
     panel = np.pad(stored[0, 2:-2, 2:-2] // 2, 2, constant_values=255)
     with pytest.raises(InputError, match="array:1: the image has ink, a shadow or noise"):
         load_images(panel, like=as_arrays(stored))
+
+
+@given(arrays(np.uint8, array_shapes(min_dims=3, max_dims=3, max_side=12)), st.integers(1, 14))
+def test_rubbing_out_is_scipys_opening(light, reach):
+    padded = np.pad(light, [(0, 0), (reach, reach), (reach, reach)], "edge")
+    opened = ndimage.grey_opening(padded, (1, reach, reach), mode="nearest")
+    np.testing.assert_array_equal(_rubbed_out(light, reach), opened[:, reach:-reach, reach:-reach])

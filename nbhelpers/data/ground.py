@@ -4,7 +4,6 @@ Images are (n, rows, columns) of 0 to 255. `reach` is the side of a square that 
 """
 
 import numpy as np
-from scipy import ndimage
 
 from .lines import ruling
 
@@ -39,9 +38,8 @@ def remove_ground(light: np.ndarray, reach: int, ruled: bool, faintest: float) -
     is_ink = ground - darkest > np.maximum(SHADOW_SHARE * contrast, STRONG)
     ink = _above(light, np.where(is_ink, darkest, ground))
 
-    clutter = GRAIN * _typical_step(ink)
-    if ruled:
-        clutter = clutter + ruling(ink)
+    grain = GRAIN * _typical_step(ink)
+    clutter = grain + ruling(ink, grain) if ruled else grain
     strongest = ink.max(axis=(1, 2), keepdims=True)
     is_strong = (ink > CLUTTER_SHARE * strongest) & (strongest > faintest)
     return np.where(is_strong | (ink > clutter), ink, 0)
@@ -57,12 +55,26 @@ def border(images: np.ndarray) -> np.ndarray:
 
 
 def _rubbed_out(light: np.ndarray, reach: int) -> np.ndarray:
-    """Without the light marks that the square does not fit into: a morphological opening."""
-    half = reach // 2
-    _, rows, columns = light.shape
-    padded = np.pad(light, [(0, 0), (half, half), (half, half)], "edge")  # a shadow goes on outside
-    opened = ndimage.grey_opening(padded, (1, 2 * half + 1, 2 * half + 1), mode="nearest")
-    return opened[:, half : half + rows, half : half + columns]
+    """Without the light marks that the square does not fit into: a morphological opening.
+
+    Each square takes its darkest grey, and each pixel then the lightest square that covers it.
+    """
+    outside = [(0, 0), (reach - 1, reach - 1), (0, 0)]  # a shadow goes on there
+    darkest = _of_runs(np.minimum, np.pad(light, outside, "edge"), reach)
+    turned = np.pad(darkest.swapaxes(1, 2), outside, "edge")
+    squares = _of_runs(np.minimum, turned, reach)
+    lightest = _of_runs(np.maximum, squares, reach)
+    return _of_runs(np.maximum, lightest.swapaxes(1, 2).copy(), reach)
+
+
+def _of_runs(choose: np.ufunc, images: np.ndarray, length: int) -> np.ndarray:
+    """The extreme of every run of so many rows. Doubling is several times as fast as SciPy."""
+    covered = 1
+    while covered < length:
+        more = min(covered, length - covered)
+        images = choose(images[:, :-more], images[:, more:])
+        covered += more
+    return images
 
 
 def _above(light: np.ndarray, ground: np.ndarray) -> np.ndarray:
@@ -80,8 +92,9 @@ def _typical_step(ink: np.ndarray) -> np.ndarray:
 
 def _roughness(grey: np.ndarray) -> np.ndarray:
     """Squares make a few edges count for more than a gentle slope."""
+    grey = grey.astype(np.float32)
     total = np.zeros(len(grey))
     for axis in 1, 2:
-        steps = np.diff(grey.astype(np.float32), axis=axis).clip(-EDGE, EDGE)
-        total += np.square(steps).sum(axis=(1, 2))
+        steps = np.diff(grey, axis=axis).clip(-EDGE, EDGE).reshape(len(grey), -1)
+        total += np.vecdot(steps, steps)
     return total

@@ -10,7 +10,7 @@ from .ground import CLUTTER_SHARE, STROKE_REACH, border, lean
 from .ink import SMALLEST, Images, Reading
 
 SAMPLE = 500  # training images that tell how all are read
-SAMPLE_PIXELS = 2**23  # or fewer, if they are large
+SAMPLE_PIXELS = 2**21  # or fewer, if they are large
 FIRST_BOUNDS = Bounds(border=0.6)  # until the ink is known
 CLEAR = 0.01  # the most ink, as a share of the border, that counts as a margin
 SOLID = 0.2  # if so many images have a solid part, the ink is no strokes

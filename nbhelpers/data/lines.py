@@ -6,30 +6,41 @@ from scipy import ndimage
 RUN = 4  # a ruled line climbs by at most one pixel in so many
 
 
-def ruling(ink: np.ndarray) -> np.ndarray:
-    """For each pixel, the strength of the level or upright line that it lies on."""
-    upright = _level_lines(ink.swapaxes(1, 2)).swapaxes(1, 2)
-    return np.maximum(_level_lines(ink), upright)
+def ruling(ink: np.ndarray, grain: np.ndarray) -> np.ndarray:
+    """For each pixel, the strength of the level or upright line that it lies on.
+
+    `grain` has the shape (n, 1, 1). Lines that are no stronger are not looked for.
+    """
+    upright = _level_lines(ink.swapaxes(1, 2), grain).swapaxes(1, 2)
+    return np.maximum(_level_lines(ink, grain), upright)
 
 
-def _level_lines(ink: np.ndarray) -> np.ndarray:
+def _level_lines(ink: np.ndarray, grain: np.ndarray) -> np.ndarray:
+    at_each_side = ink[..., [0, -1]].max(axis=1, keepdims=True)
+    at_both_sides = at_each_side.min(axis=2, keepdims=True)
+    crossed = (at_both_sides > grain).ravel()
+    lines = np.zeros_like(ink)
+    if crossed.any():
+        # A tilted line may leave by the top or the bottom, so it goes on in a row outside.
+        outside = at_both_sides[crossed]
+        taller = np.pad(ink[crossed] - outside, [(0, 0), (1, 1), (0, 0)]) + outside
+        lines[crossed] = _best_paths(taller)[:, 1:-1]
+    return lines
+
+
+def _best_paths(ink: np.ndarray) -> np.ndarray:
     """For each pixel, the strength of the best path through it from the left side to the right."""
-    # A tilted line may leave by the top or the bottom. It goes on outside, as strong as it came in.
-    at_sides = ink[..., [0, -1]].max(axis=1, keepdims=True)
-    outside = at_sides.min(axis=2, keepdims=True)
-    taller = np.pad(ink - outside, [(0, 0), (1, 1), (0, 0)]) + outside
-
-    pairs = ndimage.correlate1d(taller, [1, 1], axis=1)  # a tilted line lies across two rows
-    starts = range(0, ink.shape[2], RUN)
-    stretches = [pairs[..., start : start + RUN].min(axis=2) for start in starts]
-    from_left = _paths(stretches)
-    from_right = _paths(stretches[::-1])[..., ::-1]
+    pairs = ndimage.correlate1d(ink, [1, 1], axis=1)  # a tilted line lies across two rows
+    columns = np.moveaxis(pairs, 2, 0).copy()
+    stretches = [columns[start : start + RUN].min(axis=0) for start in range(0, len(columns), RUN)]
+    from_left = _reached(stretches)
+    from_right = _reached(stretches[::-1])[..., ::-1]
     through = np.minimum(from_left, from_right)
     both_rows = ndimage.maximum_filter1d(through, 2, axis=1, origin=-1)
-    return both_rows.repeat(RUN, axis=2)[:, 1:-1, : ink.shape[2]]
+    return both_rows.repeat(RUN, axis=2)[..., : len(columns)]
 
 
-def _paths(stretches: list[np.ndarray]) -> np.ndarray:
+def _reached(stretches: list[np.ndarray]) -> np.ndarray:
     """A path is as strong as its faintest stretch, so one that breaks off counts for nothing."""
     reached = [stretches[0]]
     for stretch in stretches[1:]:
