@@ -210,7 +210,7 @@ def test_models_of_the_first_format_still_open_and_answer_the_same(name):
     ("taught", "thin"),
     [
         ('"faintest": 40, "fullest": [0.2, 0.25, 0.5]', False),
-        ('"thin": true, "bounds": [40, 0.2, 0.5]', True),
+        ('"thin": true, "bounds": [40, 0.2, 0.5, false]', True),
     ],
     ids=["format 1", "format 2"],
 )
@@ -220,6 +220,6 @@ def test_the_form_of_each_format_keeps_its_meaning(taught, thin):
     form = Form.from_json(
         f'{{"shape": [9, 8], "kind": "", "reading": {{{reading}}}, "grey": true}}'
     )
-    bounds = Bounds(faintest=40, border=0.2, area=0.5)
+    bounds = Bounds(faintest=40, border=0.2, panel=0.5)
     assert form.reading == Reading((0, 16), (9, 99), "margin", thin, True, 1.5, 2, bounds)
     assert Form.from_json(form.to_json()) == form

@@ -150,7 +150,7 @@ def test_a_test_set_unlike_the_training_set_is_refused(digits, test, message):
 def test_images_that_lose_their_contrast_are_counted(tmp_path, digits, form):
     grey = np.uint8(255 * digits[1])
     grey[:5] = 0  # truly blank, which is allowed
-    assert len(load_dataset(form(grey, tmp_path)).train) == N
+    assert "5 of the 40 training images" in load_dataset(form(grey, tmp_path)).notes[-1]
     grey[-4:] //= 16
     with pytest.raises(InputError, match=r"4 of the 10 test images.*nearly blank.*--thresholds"):
         load_dataset(form(grey, tmp_path))
@@ -277,6 +277,67 @@ def test_ruled_paper_without_ink_is_blank(digits):
 
 def test_greys_from_0_to_2_are_no_levels(digits):
     np.testing.assert_array_equal(load_dataset(as_arrays(2 * digits[1])).test.images, digits[0][N:])
+
+
+def test_a_box_inside_the_margin_is_no_frame(digits):
+    grey = np.pad(np.uint8(255 * digits[1]), [(0, 0), (1, 1), (1, 1)], constant_values=255)
+    grey = np.pad(grey, [(0, 0), (2, 2), (2, 2)])
+    np.testing.assert_array_equal(load_dataset(as_arrays(grey)).train.grey, grey[:N])
+
+
+def test_the_ground_may_be_a_die_on_a_table():
+    dice = np.full((50, 28, 28), 235, np.uint8)
+    for i, die in enumerate(dice):
+        die[6 + i % 12 : 10 + i % 12, 12:16] = 20
+    table = np.pad(dice, [(0, 0), (3, 3), (3, 3)])
+    np.testing.assert_array_equal(load_dataset(as_arrays(table)).test.images > 0, table[N:] == 20)
+
+
+def test_a_class_of_squares_is_no_panel():
+    grey = np.zeros((50, 28, 28), np.uint8)
+    grey[::2, 4:24, 4:24] = 255
+    grey[1::2, 13:16] = 255
+    data = load_dataset(as_arrays(grey))
+    assert not data.notes
+    np.testing.assert_array_equal(load_images(grey, like=data), 2 * (grey > 0))
+
+
+def on_paper(ink, spread):
+    return np.uint8((each(200, 235) * (1 - 0.8 * ink) + grain(spread)).clip(0, 255))
+
+
+@pytest.mark.parametrize("spread", [1, 3, 6])
+def test_grainy_paper_without_ink_is_refused(digits, spread):
+    data = load_dataset(as_arrays(np.uint8(255 * digits[1])))
+    assert inks(on_paper(0, spread), data) == [None] * 50
+
+
+@pytest.mark.parametrize("spread", [1, 3])
+def test_a_class_may_be_empty_paper(digits, spread):
+    labels = np.arange(50) % 3 == 0
+    ink = digits[1] * labels[:, None, None]
+    grey = on_paper(ink, spread)
+    data = load_dataset(as_arrays(grey) | {"y_train": labels[:N], "y_test": labels[N:]})
+    np.testing.assert_array_equal(data.test.images > 0, ink[N:] > 0)
+    np.testing.assert_array_equal(load_images(grey, like=data) > 0, ink > 0)
+    assert "A class has little or no ink, so images may be blank." in data.notes
+    assert not any("Unlike" in note for note in data.notes)
+
+
+def test_heavy_noise_does_not_blank_strong_ink(digits):
+    data = load_dataset(as_arrays(digits[1] + grain(0.2)))
+    assert np.mean(data.test.images[digits[0][N:] == 2] > 0) > 0.9
+
+
+def test_dim_ink_on_exact_black_keeps_its_grey(digits):
+    grey = np.uint8(150 * digits[1])
+    np.testing.assert_array_equal(load_dataset(as_arrays(grey)).train.grey, grey[:N])
+
+
+def test_a_dim_stroke_along_a_small_border_is_no_shadow():
+    grey = np.zeros((50, 8, 8), np.uint8)
+    grey[:, 0], grey[:, 1:, 4] = 100, 255
+    np.testing.assert_array_equal(load_dataset(as_arrays(grey)).train.grey, grey[:N])
 
 
 def test_a_bright_block_in_a_corner_is_ink(digits):

@@ -37,7 +37,7 @@ def _from_levels(stored: Stored) -> tuple[Reading, list[Split], list[str]]:
 def _from_grey(stored: Stored, options: Options) -> tuple[Reading, list[Split], list[str]]:
     parts = stored.parts
     shape = options.shape or parts[0].grey[0].shape
-    reading = learn(parts[0].grey, shape, stored.span, options.thresholds)
+    reading = learn(parts[0], shape, stored.span, options.thresholds)
     inks = [reading.read(part.grey, shape) for part in parts]
     odd = check_odd_images(parts, inks, options.thresholds)
     splits = []
@@ -68,6 +68,8 @@ def _steps_taken(reading: Reading, inks: list[Ink]) -> list[str]:
         notes.append(
             f"A tint, shadow, ruling or grain was removed from {counted(cleaned, 'image')}."
         )
+    if reading.bounds.may_be_empty:
+        notes.append("A class has little or no ink, so images may be blank.")
     if reading.gain != 1:
         notes.append(f"The ink is faint, so it was made {reading.gain:.1f} times as strong.")
     return notes

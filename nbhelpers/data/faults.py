@@ -15,50 +15,55 @@ FAULTS = (
 NO_FAULT, BLANK, TOO_FAINT, CLUTTERED = range(4)
 
 RARE = 0.01  # the share of training images that are too faint or too full to set the bounds
-FAINTER = 3  # an image may be so many times fainter than a faint training image,
-BORDER_SLACK, AREA_SLACK = 0.1, 0.25  # and ink so much more than a full one
-TOUCHED_BORDER = 0.75  # or this much, where ink reaches the border: a large bag does
-PANEL_AREA = 0.25  # of an image: a smaller box may be a part of an object
+FAINTER = 3  # an image may be so many times fainter than a faint training image
+BORDER_SLACK, PANEL_SLACK = 0.1, 0.25  # how far it may go beyond a full one
+TOUCHED_BORDER = 0.75  # always allowed where ink reaches the border, since a large bag inks that
 
 
 class Bounds(NamedTuple):
     faintest: float = 0  # an image's strongest ink is at least this
-    border: float = 1  # it inks at most this share of its border,
-    area: float = 1  # and of all its pixels
+    border: float = 1  # it inks at most this share of its border
+    panel: float = 1  # and a solid box of ink covers at most this share of it
+    may_be_empty: bool = False  # a class has no ink
 
     @classmethod
     def around(cls, ink: np.ndarray, visible: float) -> "Bounds":
         """Well beyond these training images. Ink that is weaker than `visible` is blank."""
         faint = np.quantile(ink.max(axis=(1, 2)), RARE)
-        shares = _inked_shares(ink, visible)
-        full_border, full_area = np.quantile(shares, 1 - RARE, axis=1, method="higher").tolist()
+        shares = _shares(ink, visible)
+        full_border, full_panel = np.quantile(shares, 1 - RARE, axis=1, method="higher").tolist()
         faintest = max(float(faint) / FAINTER, visible)
-        return cls(faintest, full_border + BORDER_SLACK, full_area + AREA_SLACK)
+        return cls(faintest, full_border + BORDER_SLACK, full_panel + PANEL_SLACK)
 
     def faults(self, ink: np.ndarray, visible: float, touched: bool) -> np.ndarray:
         """For each image, an index into FAULTS. `touched` says that ink reaches the border."""
-        on_border, area = _inked_shares(ink, visible)
+        on_border, panel = _shares(ink, visible)
         most_border = max(self.border, TOUCHED_BORDER) if touched else self.border
-        cluttered = (on_border > most_border) | (area > self.area)
-        if touched:
-            for i in np.flatnonzero((on_border == 0) & (area > PANEL_AREA)):
-                cluttered[i] |= _is_panel(ink[i])
-        strongest = ink.max(axis=(1, 2))
-        conditions = [strongest == 0, strongest < self.faintest, cluttered]
-        return np.select(conditions, [BLANK, TOO_FAINT, CLUTTERED], NO_FAULT)
+        faults = np.where((on_border > most_border) | (panel > self.panel), CLUTTERED, NO_FAULT)
+        if not self.may_be_empty:
+            strongest = ink.max(axis=(1, 2))
+            faults[strongest < self.faintest] = TOO_FAINT
+            faults[strongest == 0] = BLANK
+        return faults
 
 
-def _inked_shares(ink: np.ndarray, visible: float) -> tuple[np.ndarray, np.ndarray]:
-    """Of each image's border, and of all its pixels."""
-    inked = ink >= np.uint8(min(visible, 255))
-    area = inked.sum(axis=(1, 2), dtype=np.int32) / inked[0].size
-    return border(inked).mean(axis=1), area
+def _shares(ink: np.ndarray, visible: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each image, the inked share of its border, and the share that is a panel within it."""
+    on_border = (border(ink) >= visible).mean(axis=1)
+    panel = np.zeros(len(ink))
+    panel[on_border == 0] = _panel_share(ink[on_border == 0])
+    return on_border, panel
 
 
-def _is_panel(ink: np.ndarray) -> bool:
-    """Whether the ink fills a large box to its corners, and so is really a plot's ground."""
-    rows, columns = np.nonzero(ink >= STRONG)
-    if not len(rows) or np.ptp(rows) * np.ptp(columns) < PANEL_AREA * ink.size:
-        return False
-    corners = np.ix_([rows.min(), rows.max()], [columns.min(), columns.max()])
-    return bool(ink[corners].min() >= STRONG / 2)
+def _panel_share(ink: np.ndarray) -> np.ndarray:
+    """Ink that fills its box to the corners may really be a ground, as a plot's panel is."""
+    count, rows, columns = ink.shape
+    top, bottom = _first_and_last(ink.max(axis=2) >= STRONG)
+    left, right = _first_and_last(ink.max(axis=1) >= STRONG)
+    corners = [ink[np.arange(count), y, x] for y in (top, bottom) for x in (left, right)]
+    is_panel = np.min(corners, axis=0) >= STRONG / 2
+    return is_panel * (bottom - top + 1) * (right - left + 1) / (rows * columns)
+
+
+def _first_and_last(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return inked.argmax(axis=1), inked.shape[1] - 1 - inked[:, ::-1].argmax(axis=1)

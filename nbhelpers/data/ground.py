@@ -8,11 +8,12 @@ import numpy as np
 from .lines import ruling
 
 STROKE_REACH = 1 / 3  # of an image's side: wider than any pen, narrower than a shadow
-STRONG = 128  # a shadow is fainter than this,
-SHADOW_SHARE = 0.75  # or than this share of the image's strongest ink
-CLUTTER_SHARE = 0.6  # and grain and ruled lines are fainter than this share
+STRONG = 128  # a fainter area may always be a shadow
+SHADOW_SHARE = 0.75  # so may one below this share of the image's strongest ink
+CLUTTER_SHARE = 0.6  # of the ink's strength: grain, ruled lines and the fringes of ink are fainter
 GRAIN = 6  # grain stays below so many typical steps between neighbours
-LEAST_ROOM = 32  # on a ground that is nearly white, grain would else become full ink
+ABOVE_GRAIN = 1.75  # a faint image is blank unless its strongest mark is so many times as strong
+LEAST_ROOM = 64  # on a ground that is nearly white, grain would else become full ink
 EDGE = 48  # a step of so many greys is an edge, and a steeper one counts no more
 
 
@@ -26,10 +27,10 @@ def lean(grey: np.ndarray, reach: int) -> np.ndarray:
     return (without_dark - without_light) / (without_dark + without_light + 1)
 
 
-def remove_ground(light: np.ndarray, reach: int, ruled: bool, faintest: float) -> np.ndarray:
+def remove_ground(light: np.ndarray, reach: int, lines_too: bool, faintest: float) -> np.ndarray:
     """The ink of images that are light on dark, without tint, shadows and grain.
 
-    If they may be `ruled`, lines that run right across go too. Strong marks stay, whatever their
+    With `lines_too`, lines that run right across go as well. Strong marks stay, whatever their
     shape, but an image with nothing above `faintest` has none.
     """
     darkest = light.min(axis=(1, 2), keepdims=True)
@@ -39,10 +40,11 @@ def remove_ground(light: np.ndarray, reach: int, ruled: bool, faintest: float) -
     ink = _above(light, np.where(is_ink, darkest, ground))
 
     grain = GRAIN * _typical_step(ink)
-    clutter = grain + ruling(ink, grain) if ruled else grain
+    clutter = grain + ruling(ink, grain) if lines_too else grain
     strongest = ink.max(axis=(1, 2), keepdims=True)
     is_strong = (ink > CLUTTER_SHARE * strongest) & (strongest > faintest)
-    return np.where(is_strong | (ink > clutter), ink, 0)
+    has_a_mark = (strongest > ABOVE_GRAIN * grain) | (contrast > STRONG)
+    return np.where(has_a_mark & (is_strong | (ink > clutter)), ink, 0)
 
 
 def sides(images: np.ndarray) -> list[np.ndarray]:
@@ -58,6 +60,7 @@ def _rubbed_out(light: np.ndarray, reach: int) -> np.ndarray:
     """Without the light marks that the square does not fit into: a morphological opening.
 
     Each square takes its darkest grey, and each pixel then the lightest square that covers it.
+    A square is a run of rows by a run of columns, so each of the two steps takes two passes.
     """
     outside = [(0, 0), (reach - 1, reach - 1), (0, 0)]  # a shadow goes on there
     darkest = _of_runs(np.minimum, np.pad(light, outside, "edge"), reach)
@@ -78,7 +81,7 @@ def _of_runs(choose: np.ufunc, images: np.ndarray, length: int) -> np.ndarray:
 
 
 def _above(light: np.ndarray, ground: np.ndarray) -> np.ndarray:
-    """A shadow dims the ink as it dims the paper, so ink is a share of the room that is left."""
+    """Ink is a share of the room between ground and 255, since a shadow takes contrast away."""
     ground = ground.astype(np.float32)
     room = np.maximum(255 - ground, LEAST_ROOM)
     return (light - ground) * (255 / room)

@@ -52,8 +52,8 @@ class Reading(NamedTuple):
         """From what JSON makes of `_asdict()`."""
         fields = with_tuples(stored)
         if "fullest" in fields:  # as in model files of format 1
-            most_border, _, most_area = fields.pop("fullest")
-            fields["bounds"] = fields.pop("faintest"), most_border, most_area
+            most_border, _, most_panel = fields.pop("fullest")
+            fields["bounds"] = fields.pop("faintest"), most_border, most_panel
         fields["bounds"] = Bounds(*fields["bounds"])
         return cls(**fields)
 
@@ -62,7 +62,7 @@ class Reading(NamedTuple):
         images = np.zeros((len(grey), *shape), np.uint8)
         start, told = 0, []
         for batch in _batches_of(grey):
-            ink, inverted, cleaned = self.before_gain(batch)
+            ink, inverted, cleaned = self.find_ink(batch)
             ink = self.with_gain(ink)
             faults = self.bounds.faults(ink, self.thresholds[0], self.ground == "touched")
             told.append((inverted, cleaned, faults))
@@ -73,11 +73,11 @@ class Reading(NamedTuple):
             start += count
         return Ink(images, *map(np.concatenate, zip(*told, strict=True)))
 
-    def before_gain(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The ink before the gain, which images were inverted, and which lost a ground."""
+    def find_ink(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ink without any gain, which images were inverted, and which lost a ground."""
         if self.ground == "none":
             return grey, np.zeros(len(grey), bool), np.zeros(len(grey), bool)
-        grey = _inside(grey, self.frame)
+        grey = inside(grey, self.frame)
         inverted = self._is_dark(grey)
         ink = grey.copy()
         ink[inverted] = 255 - grey[inverted]
@@ -85,11 +85,11 @@ class Reading(NamedTuple):
         cleaned = self._shows_ground(ink)
         if cleaned.any():
             before = ink[cleaned]
-            ruled = self.thin or self.ground == "margin"  # else a line may be part of an object
+            lines_too = self.thin or self.ground == "margin"  # else a line may be the object
             faintest = self.bounds.faintest / self.gain
-            after = remove_ground(before, self.reach(grey), ruled, faintest)
+            after = remove_ground(before, self.reach(grey), lines_too, faintest)
             ink[cleaned] = after.round() if ink.dtype == np.uint8 else after
-            cleaned[cleaned] = (ink[cleaned] != before).any(axis=(1, 2))
+            cleaned[cleaned] = (ink[cleaned] != before).any(axis=(1, 2))  # if anything went
         return ink, inverted, cleaned
 
     def with_gain(self, ink: np.ndarray) -> np.ndarray:
@@ -133,7 +133,7 @@ def with_tuples(stored: dict) -> dict:
     return {name: tuple(x) if isinstance(x, list) else x for name, x in stored.items()}
 
 
-def _inside(grey: np.ndarray, frame: int) -> np.ndarray:
+def inside(grey: np.ndarray, frame: int) -> np.ndarray:
     has_room = 0 < frame <= (min(grey.shape[1:]) - SMALLEST) / 2
     return grey[:, frame:-frame, frame:-frame] if has_room else grey
 

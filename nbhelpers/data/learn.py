@@ -1,17 +1,21 @@
 """What training images teach: their kind of ink and ground, and how strong and full they are."""
 
+import math
+
 import numpy as np
+import pandas as pd
 from PIL import Image
 from scipy import ndimage
 
-from .faults import Bounds
-from .grey import COURSE_THRESHOLDS, Span, Thresholds
+from .faults import FAINTER, Bounds
+from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
 from .ground import CLUTTER_SHARE, STROKE_REACH, border, lean
-from .ink import SMALLEST, Images, Reading
+from .ink import SMALLEST, Reading, inside
+from .stored import Part
 
 SAMPLE = 500  # training images that tell how all are read
-SAMPLE_PIXELS = 2**21  # or fewer, if they are large
-FIRST_BOUNDS = Bounds(border=0.6)  # until the ink is known
+SAMPLE_PIXELS = 2**23  # or fewer, if they are large
+FIRST_BOUNDS = Bounds(border=0.6)  # until the ink is known, 40% of a border is taken to be bare
 CLEAR = 0.01  # the most ink, as a share of the border, that counts as a margin
 SOLID = 0.2  # if so many images have a solid part, the ink is no strokes
 WIDE_PEN = 7  # pixels: a smaller square fits into strokes too
@@ -22,55 +26,71 @@ FRAME_CONTRAST, FRAME_SHARE = 64, 0.9  # what lies within a frame differs so muc
 WIDEST_FRAME = 1 / 7  # of an image's side
 
 
-def learn(
-    images: Images, shape: tuple[int, ...], span: Span, thresholds: Thresholds | None
-) -> Reading:
+def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) -> Reading:
     """How these training images are to be read."""
-    grey = _sample_of(images, shape)
-    reading = Reading(span, thresholds or COURSE_THRESHOLDS)
+    rows = _sample(len(train.labels), shape)
+    grey = np.array([_stretched(train.grey[row], shape) for row in rows])
+    start = Reading(span, thresholds or COURSE_THRESHOLDS)
     cuts_off_ground = thresholds and 0 < np.median(border(grey)) < thresholds[0]
     if min(shape) < SMALLEST or cuts_off_ground:
-        return reading_like(grey, reading)._replace(ground="none")
+        return reading_like(grey, start)._replace(ground="none")
 
-    # A first reading keeps every mark that could be part of an object, and shows what the ink is.
-    reading = reading._replace(frame=_frame_width(grey), bounds=FIRST_BOUNDS)
-    ink, inverted, cleaned = reading.before_gain(grey)
-    as_stored = ~(inverted | cleaned)
-    on_black = _most(as_stored)
-    surely_ink = ink[as_stored] if on_black else _without_faint_marks(ink)
-    reading = _with_kind_of(surely_ink, reading)._replace(dark=_most(inverted))
-
-    ink, _, cleaned = reading.before_gain(grey)
-    strongest = float(np.median(ink.max(axis=(1, 2))))
-    if not thresholds and 0 < strongest < (FAINT_ON_BLACK if on_black else FAINT):
-        reading = reading._replace(gain=255 / strongest)
-    ink = reading.with_gain(ink)
-
-    if _most(cleaned) and _are_scenes(grey, ink, reading):
-        thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
-        return Reading(span, thresholds or tuple(thirds), "none")
-    return reading._replace(bounds=Bounds.around(ink, reading.thresholds[0]))
+    frame = _frame_width(grey)
+    reading = _fitted(inside(grey, frame), train.labels[rows], start, may_gain=not thresholds)
+    if reading is not None:
+        return reading._replace(frame=frame)
+    thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
+    return Reading(span, thresholds or tuple(thirds), "none")
 
 
 def reading_like(ink: np.ndarray, reading: Reading) -> Reading:
     """For training images that are ink already: the reading that gives new images their form."""
-    ink = _sample_of(ink, ink.shape[1:])
+    ink = ink[_sample(len(ink), ink.shape[1:])]
     bounds = Bounds.around(ink, reading.thresholds[0])
     return _with_kind_of(ink, reading)._replace(bounds=bounds)
 
 
-def _sample_of(images: Images, shape: tuple[int, ...]) -> np.ndarray:
-    """Smaller images are stretched to the shape, so that their border stays the border."""
-    rows, columns = shape
-    count = min(SAMPLE, SAMPLE_PIXELS // (rows * columns))
-    sample = []
-    for i in np.random.RandomState(0).permutation(len(images))[:count]:
-        image = images[i]
-        if image.shape != shape:
-            picture = Image.fromarray(image).resize((columns, rows), Image.Resampling.NEAREST)
-            image = np.asarray(picture)
-        sample.append(image)
-    return np.array(sample)
+def _fitted(grey: np.ndarray, labels: np.ndarray, start: Reading, may_gain: bool) -> Reading | None:
+    """None if the images have no ground."""
+    # A wary reading keeps every mark that could be part of an object. It shows what the ink is.
+    wary = start._replace(bounds=FIRST_BOUNDS)
+    ink, inverted, cleaned = wary.find_ink(grey)
+    shows_ink = ~_of_empty_classes(ink, labels)
+    grey, ink, inverted, cleaned = (each[shows_ink] for each in (grey, ink, inverted, cleaned))
+    as_stored = ~(inverted | cleaned)
+    on_black = _most(as_stored)
+    surely_ink = ink[as_stored] if on_black else _without_faint_marks(ink)
+    reading = _with_kind_of(surely_ink, wary)._replace(dark=_most(inverted))
+
+    ink, _, cleaned = reading.find_ink(grey)
+    strongest = float(np.median(ink.max(axis=(1, 2))))
+    if may_gain and 0 < strongest < (FAINT_ON_BLACK if on_black else FAINT):
+        reading = reading._replace(gain=255 / strongest)
+    ink = reading.with_gain(ink)
+    if _most(cleaned) and _are_scenes(grey, ink, reading):
+        return None
+
+    bounds = Bounds.around(ink, reading.thresholds[0])
+    return reading._replace(bounds=bounds._replace(may_be_empty=not shows_ink.all()))
+
+
+def _sample(count: int, shape: tuple[int, ...]) -> np.ndarray:
+    most = min(SAMPLE, SAMPLE_PIXELS // math.prod(shape))
+    return np.random.RandomState(0).permutation(count)[:most]
+
+
+def _stretched(image: np.ndarray, shape: Shape) -> np.ndarray:
+    """A smaller image is not padded, so that its border stays the border."""
+    if image.shape == shape:
+        return image
+    return np.asarray(Image.fromarray(image).resize(shape[::-1], Image.Resampling.NEAREST))
+
+
+def _of_empty_classes(ink: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Whether each image's class is far fainter than another, as an empty box is."""
+    strongest = pd.Series(ink.max(axis=(1, 2)))
+    of_its_class = strongest.groupby(labels).transform("median").to_numpy()
+    return of_its_class < of_its_class.max() / FAINTER
 
 
 def _without_faint_marks(ink: np.ndarray) -> np.ndarray:
@@ -103,11 +123,14 @@ def _are_scenes(grey: np.ndarray, ink: np.ndarray, reading: Reading) -> bool:
 
 
 def _frame_width(grey: np.ndarray) -> int:
-    """How far in a whole ring of pixels first stands out from most images' border, or 0."""
+    """A border that lacks the images' main grey is a frame, if a whole ring within stands out."""
     outermost = np.median(border(grey), axis=1, keepdims=True)
+    main = np.median(grey, axis=(1, 2))[:, None]
+    if not _most(abs(main - outermost) > FRAME_CONTRAST):
+        return 0
     for depth in range(1, 1 + int(WIDEST_FRAME * min(grey.shape[1:]))):
         ring = border(grey[:, depth:-depth, depth:-depth])
-        stands_out = abs(ring - outermost) > FRAME_CONTRAST
+        stands_out = abs(ring - outermost) > FRAME_CONTRAST / 2
         if _most(stands_out.mean(axis=1) > FRAME_SHARE):
             return depth
     return 0

@@ -23,21 +23,22 @@ def _level_lines(ink: np.ndarray, grain: np.ndarray) -> np.ndarray:
     if crossed.any():
         # A tilted line may leave by the top or the bottom, so it goes on in a row outside.
         outside = at_both_sides[crossed]
-        taller = np.pad(ink[crossed] - outside, [(0, 0), (1, 1), (0, 0)]) + outside
-        lines[crossed] = _best_paths(taller)[:, 1:-1]
+        row = outside.repeat(ink.shape[2], axis=2)
+        taller = np.concatenate([row, ink[crossed], row], axis=1)
+        lines[crossed] = _best_paths(taller)
     return lines
 
 
 def _best_paths(ink: np.ndarray) -> np.ndarray:
-    """For each pixel, the strength of the best path through it from the left side to the right."""
-    pairs = ndimage.correlate1d(ink, [1, 1], axis=1)  # a tilted line lies across two rows
+    """For each pixel of the inner rows, the strength of its best path from left to right."""
+    pairs = ink[:, :-1] + ink[:, 1:]  # a tilted line spreads its strength over two rows
     columns = np.moveaxis(pairs, 2, 0).copy()
     stretches = [columns[start : start + RUN].min(axis=0) for start in range(0, len(columns), RUN)]
     from_left = _reached(stretches)
     from_right = _reached(stretches[::-1])[..., ::-1]
     through = np.minimum(from_left, from_right)
-    both_rows = ndimage.maximum_filter1d(through, 2, axis=1, origin=-1)
-    return both_rows.repeat(RUN, axis=2)[..., : len(columns)]
+    of_either_pair = np.maximum(through[:, :-1], through[:, 1:])
+    return of_either_pair.repeat(RUN, axis=2)[..., : len(columns)]
 
 
 def _reached(stretches: list[np.ndarray]) -> np.ndarray:

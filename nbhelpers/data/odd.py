@@ -15,32 +15,31 @@ from .stored import Part
 ODD_SHARE, ODD_COUNT = 0.02, 2  # so many of a split's images may be unlike the training images
 NAMED = 3  # of them in a message
 MORE_BORDER = 0.04  # the share of their border that test images may ink beyond training images
-STANDARD_ERRORS = 3  # and by chance
+STANDARD_ERRORS = 3  # of that excess, which chance may add
+KEEP = "give --thresholds 20 192, which turns this check off"
 
 
 def check_odd_images(parts: list[Part], inks: list[Ink], given: Thresholds | None) -> list[str]:
     """Every large set has a few odd images, which the notes name. More are refused."""
     titles = ["images"] if len(parts) == 1 else ["training images", "test images"]
-    blank_is_a_class = (inks[0].faults == BLANK).any()
+    trained_on_blanks = (inks[0].faults == BLANK).any()
     notes = []
     for title, part, ink in zip(titles, parts, inks, strict=True):
         odd = np.flatnonzero(ink.faults != NO_FAULT)
-        if blank_is_a_class:
-            odd = odd[ink.faults[odd] != BLANK]
         if not len(odd):
             continue
         names = _named(part, odd)
         fault = np.bincount(ink.faults[odd]).argmax()
         example = f"{_named(part, odd[ink.faults[odd] == fault][:1])} {FAULTS[fault]}"
         count = f"{len(odd):,} of the {len(ink.images):,} {title}"
-        refused = odd
+        refused = odd[ink.faults[odd] != BLANK] if trained_on_blanks else odd
         if given:  # the user has said what counts as ink
-            refused = odd[ink.images[odd].max(axis=(1, 2)) < given[0]]
+            refused = refused[ink.images[refused].max(axis=(1, 2)) < given[0]]
         if len(refused) > max(ODD_COUNT, ODD_SHARE * len(ink.images)):
-            remedy = "--thresholds 20 192" if fault == CLUTTERED else "lower --thresholds"
+            remedy = KEEP if fault == CLUTTERED else "keep them with lower --thresholds"
             raise InputError(
                 f"{part.place}: {count} cannot be brought into the training images' form "
-                f"({names}): {example}. Mend or remove them, or keep them with {remedy}."
+                f"({names}): {example}. Mend or remove them, or {remedy}."
             )
         notes.append(f"Unlike the others, but kept: {count} ({names}); {example}.")
     return notes
@@ -58,8 +57,7 @@ def check_same_ground(place: object, train: Split, test: Split) -> None:
     if len(excess) > 1 and excess.mean() > MORE_BORDER + STANDARD_ERRORS * excess.sem():
         raise InputError(
             f"{place}: the test images have ink, a shadow or noise on {excess.mean():.0%} more of "
-            "their border than training images of their class. Mend them, or keep them with "
-            "--thresholds 20 192."
+            f"their border than training images of their class. Mend them, or {KEEP}."
         )
 
 
