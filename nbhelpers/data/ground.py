@@ -5,7 +5,7 @@ Images are (n, rows, columns) of 0 to 255. `reach` is the side of a square that 
 
 import numpy as np
 
-from .lines import ruling
+from .clutter import backdrop, ruling
 
 STROKE_REACH = 1 / 3  # of an image's side: wider than any pen, narrower than a shadow
 STRONG = 128  # a fainter area may always be a shadow
@@ -13,6 +13,8 @@ SHADOW_SHARE = 0.75  # so may one below this share of the image's strongest ink
 CLUTTER_SHARE = 0.6  # of the ink's strength: grain, ruled lines and the fringes of ink are fainter
 GRAIN = 6  # grain stays below so many typical steps between neighbours
 ABOVE_GRAIN = 1.75  # a faint image is blank unless its strongest mark is so many times as strong
+GENTLE_STEPS = 2  # a backdrop's grain stays within so many typical steps
+GENTLE_RISE = 1 / 3  # its slope gains at most this share of the ink's strength across the image
 LEAST_ROOM = 64  # on a ground that is nearly white, grain would else become full ink
 EDGE = 48  # a step of so many greys is an edge, and a steeper one counts no more
 
@@ -27,11 +29,12 @@ def lean(grey: np.ndarray, reach: int) -> np.ndarray:
     return (without_dark - without_light) / (without_dark + without_light + 1)
 
 
-def remove_ground(light: np.ndarray, reach: int, lines_too: bool, faintest: float) -> np.ndarray:
-    """The ink of images that are light on dark, without tint, shadows and grain.
+def remove_ground(light: np.ndarray, reach: int, ruled: bool, faintest: float) -> np.ndarray:
+    """The ink of images that are light on dark, without tint, shadows, grain and clutter.
 
-    With `lines_too`, lines that run right across go as well. Strong marks stay, whatever their
-    shape, but an image with nothing above `faintest` has none.
+    Clutter is lines that run right across, if the ground may be `ruled`. Where an object may run
+    across too, it is the backdrop beside it. Strong marks stay whatever their shape, but an image
+    with nothing above `faintest` has none.
     """
     darkest = light.min(axis=(1, 2), keepdims=True)
     contrast = light.max(axis=(1, 2), keepdims=True) - darkest
@@ -39,12 +42,17 @@ def remove_ground(light: np.ndarray, reach: int, lines_too: bool, faintest: floa
     is_ink = ground - darkest > np.maximum(SHADOW_SHARE * contrast, STRONG)
     ink = _above(light, np.where(is_ink, darkest, ground))
 
-    grain = GRAIN * _typical_step(ink)
-    clutter = grain + ruling(ink, grain) if lines_too else grain
+    step = _typical_step(ink)
+    grain = GRAIN * step
     strongest = ink.max(axis=(1, 2), keepdims=True)
+    if ruled:
+        is_clutter = ink <= grain + ruling(ink, grain)
+    else:
+        gentle = GENTLE_STEPS * step + GENTLE_RISE * strongest / reach
+        is_clutter = (ink <= grain) | backdrop(ink, gentle)
     is_strong = (ink > CLUTTER_SHARE * strongest) & (strongest > faintest)
     has_a_mark = (strongest > ABOVE_GRAIN * grain) | (contrast > STRONG)
-    return np.where(has_a_mark & (is_strong | (ink > clutter)), ink, 0)
+    return np.where(has_a_mark & (is_strong | ~is_clutter), ink, 0)
 
 
 def sides(images: np.ndarray) -> list[np.ndarray]:

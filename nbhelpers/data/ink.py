@@ -17,6 +17,7 @@ from .ground import STROKE_REACH, STRONG, border, lean, remove_ground, sides
 Images = np.ndarray | Sequence[np.ndarray]  # a sequence may mix sizes
 
 SMALLEST = 4  # a narrower image is all border, so there is no telling its ground
+VISIBLE = COURSE_THRESHOLDS[0]
 STRAY = 0.05  # so much of a border may be exact black or white by chance
 EVEN = 1  # neighbours in a shadow differ by at most so many greys
 SHADED_SHARE, SHADED_PIXELS = 0.15, 16  # so much of a border that is dim and even is a shadow
@@ -85,9 +86,9 @@ class Reading(NamedTuple):
         cleaned = self._shows_ground(ink)
         if cleaned.any():
             before = ink[cleaned]
-            lines_too = self.thin or self.ground == "margin"  # else a line may be the object
+            ruled = self.thin or self.ground == "margin"  # else what runs across may be the object
             faintest = self.bounds.faintest / self.gain
-            after = remove_ground(before, self.reach(grey), lines_too, faintest)
+            after = remove_ground(before, self.reach(grey), ruled, faintest)
             ink[cleaned] = after.round() if ink.dtype == np.uint8 else after
             cleaned[cleaned] = (ink[cleaned] != before).any(axis=(1, 2))  # if anything went
         return ink, inverted, cleaned
@@ -118,10 +119,12 @@ class Reading(NamedTuple):
         """Light ink on exact black has no ground to remove, and comes through bit for bit."""
         rim = border(light).astype(np.float32)
         is_lifted = (rim == 0).mean(axis=1) <= STRAY
-        is_dim = (rim >= COURSE_THRESHOLDS[0]) & (rim < STRONG)
+        is_dim = (rim >= VISIBLE) & (rim < STRONG)
         is_even = abs(np.diff(rim)) <= EVEN
         in_shade = (is_dim[:, 1:] & is_even).sum(axis=1)
-        shows = is_lifted | (in_shade > max(SHADED_SHARE * rim.shape[1], SHADED_PIXELS))
+        is_shaded = in_shade > max(SHADED_SHARE * rim.shape[1], SHADED_PIXELS)
+        has_inked_corner = (light[:, [0, 0, -1, -1], [0, -1, 0, -1]] >= VISIBLE).any(axis=1)
+        shows = is_lifted | (is_shaded & has_inked_corner)
         if self.ground == "margin":  # ink may stray to one side, but a line reaches two
             marked_sides = np.sum([side.any(axis=1) for side in sides(light)], axis=0)
             shows |= marked_sides > 1

@@ -76,7 +76,7 @@ def _ink(grey: np.ndarray) -> np.ndarray:
     """From 0 to 255, whichever way it departs from the ground."""
     [is_dark] = lean(grey[None, ::2, ::2], REACH // 2) < 0  # half the size tells it as well
     light = 255 - grey if is_dark else grey
-    [ink] = remove_ground(light[None], REACH, lines_too=True, faintest=RULED_LINE)
+    [ink] = remove_ground(light[None], REACH, ruled=True, faintest=RULED_LINE)
     return ink
 
 

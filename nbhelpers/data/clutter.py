@@ -1,9 +1,22 @@
-"""Ruled lines and bands: marks that run right across an image. Images are (n, rows, columns)."""
+"""Marks that come in from the border, and so are no ink. Images are (n, rows, columns)."""
 
 import numpy as np
 from scipy import ndimage
 
-RUN = 4  # a ruled line climbs by at most one pixel in so many
+SHORTEST_RUN = 3  # pixels of a backdrop: fewer may be an object's own edge on the border
+STRETCH = 4  # a ruled line climbs by at most one pixel in so many
+
+
+def backdrop(ink: np.ndarray, gentle: np.ndarray) -> np.ndarray:
+    """Whether each pixel is reached from a side in a straight run, by `gentle` steps alone."""
+    found = np.zeros(ink.shape, bool)
+    for turns in range(4):
+        turned = np.rot90(ink, turns, axes=(1, 2))
+        is_gentle = abs(np.diff(turned, axis=1, prepend=turned[:, :1])) <= gentle
+        reached = np.logical_and.accumulate(is_gentle, axis=1)
+        reached &= reached[:, [SHORTEST_RUN - 1]]
+        found |= np.rot90(reached, -turns, axes=(1, 2))
+    return found
 
 
 def ruling(ink: np.ndarray, grain: np.ndarray) -> np.ndarray:
@@ -33,12 +46,14 @@ def _best_paths(ink: np.ndarray) -> np.ndarray:
     """For each pixel of the inner rows, the strength of its best path from left to right."""
     pairs = ink[:, :-1] + ink[:, 1:]  # a tilted line spreads its strength over two rows
     columns = np.moveaxis(pairs, 2, 0).copy()
-    stretches = [columns[start : start + RUN].min(axis=0) for start in range(0, len(columns), RUN)]
+    stretches = [
+        columns[start : start + STRETCH].min(axis=0) for start in range(0, len(columns), STRETCH)
+    ]
     from_left = _reached(stretches)
     from_right = _reached(stretches[::-1])[..., ::-1]
     through = np.minimum(from_left, from_right)
     of_either_pair = np.maximum(through[:, :-1], through[:, 1:])
-    return of_either_pair.repeat(RUN, axis=2)[..., : len(columns)]
+    return of_either_pair.repeat(STRETCH, axis=2)[..., : len(columns)]
 
 
 def _reached(stretches: list[np.ndarray]) -> np.ndarray:
