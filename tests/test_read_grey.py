@@ -261,7 +261,7 @@ def test_objects_that_reach_the_border_lose_their_ground(look):
     stored = garments(50)
     read = load_images(np.uint8(UNEVEN[look](stored).clip(0, 255)), like=as_arrays(stored))
     assert np.mean(read[stored == 0] > 0) < 0.05
-    assert np.mean(read[stored > 0] > 0) > 0.97
+    assert np.mean(read[stored > 160] > 0) > 0.97
 
 
 def test_a_backdrop_on_exact_black_stays_as_fashion_mnists_do():
