@@ -264,6 +264,14 @@ def test_objects_that_reach_the_border_lose_their_ground(look):
     assert np.mean(read[stored > 160] > 0) > 0.97
 
 
+@pytest.mark.parametrize("size", [(900, 30), (30, 900), (900, 60)])
+def test_a_strip_that_shrinks_to_a_line_is_read_or_refused(size):
+    stored = garments()
+    strip = Image.fromarray(np.uint8(240 - 0.9 * stored[0])).resize(size)
+    [seen] = read_each(strip, load_dataset(as_arrays(stored)).form)
+    assert seen.error or seen.ink.any()
+
+
 def test_a_backdrop_on_exact_black_stays_as_fashion_mnists_do():
     stored = garments(50)
     stored[::5, :, 2:26] = stored[::5, :, 2:26].clip(40)

@@ -14,7 +14,7 @@ def backdrop(ink: np.ndarray, gentle: np.ndarray) -> np.ndarray:
         turned = np.rot90(ink, turns, axes=(1, 2))
         is_gentle = abs(np.diff(turned, axis=1, prepend=turned[:, :1])) <= gentle
         reached = np.logical_and.accumulate(is_gentle, axis=1)
-        reached &= reached[:, [SHORTEST_RUN - 1]]
+        reached &= is_gentle[:, :SHORTEST_RUN].all(axis=1, keepdims=True)
         found |= np.rot90(reached, -turns, axes=(1, 2))
     return found
 
