@@ -11,6 +11,7 @@ from numpy import ndarray
 from .printout import Line
 
 MOST_IN_A_REMARK = 3  # numbers, as in "Accuracy: 771 of 1000 (77.1%)"
+NEARLY_ALL = 0.99  # of a column of labels are labels
 Row = list[float]
 
 
@@ -86,7 +87,7 @@ def _is_header(row: ndarray, classes: ndarray) -> bool:
 
 def look_like_labels(table: ndarray, classes: ndarray) -> ndarray:
     off_by_one_at_most = np.concatenate([classes - 1, classes, classes + 1])
-    return np.isin(table, off_by_one_at_most).mean(axis=0) > 0.99
+    return np.isin(table, off_by_one_at_most).mean(axis=0) > NEARLY_ALL
 
 
 def counts_up(numbers: ndarray) -> bool:

@@ -15,11 +15,14 @@ from .stored import Options, Stored
 
 
 def assemble(name: str, stored: Stored, options: Options) -> Dataset:
-    read = _from_levels(stored) if stored.are_levels else _from_grey(stored, options)
-    reading, splits, notes = read
+    if stored.are_levels:
+        reading, splits, notes = _from_levels(stored)
+    else:
+        reading, splits, notes = _from_grey(stored, options)
     labels = of_one_kind([split.labels for split in splits])
     splits = [replace(split, labels=own) for split, own in zip(splits, labels, strict=True)]
-    if drawn := len(splits) == 1:
+    drawn = len(splits) == 1
+    if drawn:
         splits = list(split_by_seed(splits[0], options.seed))
         notes.append(f"A fifth of each class was held out for testing, with seed {options.seed}.")
     train, test = splits
@@ -30,7 +33,7 @@ def assemble(name: str, stored: Stored, options: Options) -> Dataset:
 def _from_levels(stored: Stored) -> tuple[Reading, list[Split], list[str]]:
     """Levels stay as they are. They still teach how new images are to be read."""
     splits = [Split(np.asarray(part.grey), part.labels) for part in stored.parts]
-    sample = splits[0][:: 1 + len(splits[0]) // SAMPLE]
+    sample = splits[0][:: 1 + len(splits[0]) // SAMPLE]  # so that only these are made grey
     return reading_like(sample.grey, Reading(stored.span)), splits, list(stored.notes)
 
 

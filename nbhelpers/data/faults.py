@@ -17,6 +17,7 @@ NO_FAULT, BLANK, TOO_FAINT, CLUTTERED = range(4)
 RARE = 0.01  # the share of training images that are too faint or too full to set the bounds
 FAINTER = 3  # an image may be so many times fainter than a faint training image
 BORDER_SLACK, PANEL_SLACK = 0.1, 0.25  # how far it may go beyond a full one
+PANEL_CORNER = 64  # the least ink in a panel's corners, which shrinking blurs
 TOUCHED_BORDER = 0.75  # always allowed where ink reaches the border, since a large bag inks that
 
 
@@ -61,7 +62,7 @@ def _panel_share(ink: np.ndarray) -> np.ndarray:
     top, bottom = _first_and_last(ink.max(axis=2) >= STRONG)
     left, right = _first_and_last(ink.max(axis=1) >= STRONG)
     corners = [ink[np.arange(count), y, x] for y in (top, bottom) for x in (left, right)]
-    is_panel = np.min(corners, axis=0) >= STRONG / 2
+    is_panel = np.min(corners, axis=0) >= PANEL_CORNER
     return is_panel * (bottom - top + 1) * (right - left + 1) / (rows * columns)
 
 

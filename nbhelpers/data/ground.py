@@ -19,6 +19,10 @@ LEAST_ROOM = 64  # on a ground that is nearly white, grain would else become ful
 EDGE = 48  # a step of so many greys is an edge, and a steeper one counts no more
 
 
+def stroke_reach(side: int) -> int:
+    return round(STROKE_REACH * side)
+
+
 def lean(grey: np.ndarray, reach: int) -> np.ndarray:
     """Up to 1 if an image's ink is lighter than its ground, and down to -1 if it is darker.
 
@@ -62,6 +66,10 @@ def sides(images: np.ndarray) -> list[np.ndarray]:
 
 def border(images: np.ndarray) -> np.ndarray:
     return np.concatenate(sides(images), axis=-1)
+
+
+def corners(images: np.ndarray) -> np.ndarray:
+    return images[..., [0, 0, -1, -1], [0, -1, 0, -1]]
 
 
 def _rubbed_out(light: np.ndarray, reach: int) -> np.ndarray:

@@ -12,13 +12,14 @@ import numpy as np
 
 from .faults import Bounds
 from .grey import BATCH, BYTES, COURSE_THRESHOLDS, Shape, Span, Thresholds
-from .ground import STROKE_REACH, STRONG, border, lean, remove_ground, sides
+from .ground import STRONG, border, corners, lean, remove_ground, sides, stroke_reach
 
 Images = np.ndarray | Sequence[np.ndarray]  # a sequence may mix sizes
 
 SMALLEST = 4  # a narrower image is all border, so there is no telling its ground
 VISIBLE = COURSE_THRESHOLDS[0]
 STRAY = 0.05  # so much of a border may be exact black or white by chance
+SURELY_GROUND = 0.5  # and so much of it always counts as ground
 EVEN = 1  # neighbours in a shadow differ by at most so many greys
 SHADED_SHARE, SHADED_PIXELS = 0.15, 16  # so much of a border that is dim and even is a shadow
 
@@ -101,12 +102,12 @@ class Reading(NamedTuple):
     def reach(self, grey: np.ndarray) -> int:
         """The side of a square that fits into no ink. A solid object may be of any size."""
         side = max(grey.shape[1:])
-        return round(STROKE_REACH * side) if self.thin else side
+        return stroke_reach(side) if self.thin else side
 
     def _is_dark(self, grey: np.ndarray) -> np.ndarray:
         """Exact black or white is the ground, if it holds as much of the border as ground does."""
         rim = border(grey)
-        always_bare = np.clip(1 - self.bounds.border, STRAY, 0.5)
+        always_bare = np.clip(1 - self.bounds.border, STRAY, SURELY_GROUND)
         on_black = (rim == 0).mean(axis=1) > always_bare
         on_white = (rim == 255).mean(axis=1) > always_bare
         is_dark = np.where(on_black & on_white, self.dark, on_white)
@@ -123,7 +124,7 @@ class Reading(NamedTuple):
         is_even = abs(np.diff(rim)) <= EVEN
         in_shade = (is_dim[:, 1:] & is_even).sum(axis=1)
         is_shaded = in_shade > max(SHADED_SHARE * rim.shape[1], SHADED_PIXELS)
-        has_inked_corner = (light[:, [0, 0, -1, -1], [0, -1, 0, -1]] >= VISIBLE).any(axis=1)
+        has_inked_corner = (corners(light) >= VISIBLE).any(axis=1)
         shows = is_lifted | (is_shaded & has_inked_corner)
         if self.ground == "margin":  # ink may stray to one side, but a line reaches two
             marked_sides = np.sum([side.any(axis=1) for side in sides(light)], axis=0)

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from .faults import FAINTER, Bounds
 from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
-from .ground import CLUTTER_SHARE, STROKE_REACH, border, lean
+from .ground import CLUTTER_SHARE, border, lean, stroke_reach
 from .ink import SMALLEST, Reading, inside
 from .stored import Part
 
@@ -22,7 +22,8 @@ WIDE_PEN = 7  # pixels: a smaller square fits into strokes too
 FAINT, FAINT_ON_BLACK = 192, 128  # if a typical image has no ink so strong, all is strengthened
 CROWDED = 0.7  # where a typical image has this share of ink, it has no ground
 LEAST_LEAN = 0.45  # nor has it where neither tone stands out so clearly as the ink
-FRAME_CONTRAST, FRAME_SHARE = 64, 0.9  # what lies within a frame differs so much, nearly all round
+FRAME_CONTRAST = 64  # between a frame and the images' main grey
+RING_CONTRAST, RING_SHARE = 32, 0.9  # the ring within a frame differs so much, nearly all round
 WIDEST_FRAME = 1 / 7  # of an image's side
 
 
@@ -95,7 +96,8 @@ def _of_empty_classes(ink: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _without_faint_marks(ink: np.ndarray) -> np.ndarray:
     """Full ink where it is strong for its image. Fainter marks may be lines or uneven light."""
-    weights = np.square(ink, dtype=np.float32) + 1e-9  # so that neither glint nor tint decides
+    weights = np.square(ink, dtype=np.float32)  # so that neither glint nor tint decides
+    weights += 1e-9  # a blank image has none
     strength = np.average(ink, axis=(1, 2), weights=weights, keepdims=True)
     return np.where(ink > CLUTTER_SHARE * strength, 255, 0)
 
@@ -107,7 +109,7 @@ def _with_kind_of(ink: np.ndarray, reading: Reading) -> Reading:
 
     blurred = ndimage.uniform_filter(ink.astype(np.float32), (1, 3, 3))  # against texture
     core = blurred > CLUTTER_SHARE * np.median(ink[inked])
-    square = round(STROKE_REACH * max(ink.shape[1:]))
+    square = stroke_reach(max(ink.shape[1:]))
     fits = ndimage.minimum_filter(core, (1, square, square), mode="constant")
     is_thin = square >= WIDE_PEN and fits.any(axis=(1, 2)).mean() < SOLID
     return reading._replace(ground="margin" if has_margin else "touched", thin=bool(is_thin))
@@ -130,8 +132,8 @@ def _frame_width(grey: np.ndarray) -> int:
         return 0
     for depth in range(1, 1 + int(WIDEST_FRAME * min(grey.shape[1:]))):
         ring = border(grey[:, depth:-depth, depth:-depth])
-        stands_out = abs(ring - outermost) > FRAME_CONTRAST / 2
-        if _most(stands_out.mean(axis=1) > FRAME_SHARE):
+        stands_out = abs(ring - outermost) > RING_CONTRAST
+        if _most(stands_out.mean(axis=1) > RING_SHARE):
             return depth
     return 0
 

@@ -20,6 +20,7 @@ MAX_PATCH_AREA = 32
 # So many stay in the processor's caches:
 STRIPS_AT_ONCE = 2**21
 TURNED_AT_ONCE = 256  # images
+FEWEST_AT_ONCE = 128  # images, however many strips each has
 
 
 class TakesImages(BaseEstimator):
@@ -149,7 +150,7 @@ class Patches(FeatureSet):
         down, across = self._corners()
         starts = self.pixel_grid()[:, across]
         codes = np.empty((*starts[down].shape, len(images)), np.min_scalar_type(self.n_values - 1))
-        for some in blocks(len(images), max(128, STRIPS_AT_ONCE // starts.size)):
+        for some in blocks(len(images), max(FEWEST_AT_ONCE, STRIPS_AT_ONCE // starts.size)):
             strips = _strips(images[some], starts, self.columns)
             strips = strips.astype(codes.dtype, copy=False)  # mixed types add slowly
             patch_rows = [strips[row:][down] for row in range(self.rows)]

@@ -51,7 +51,8 @@ def on_one_scale(parts: list[Part], notes: list[str], options: Options) -> Store
     if _is_emnist(first):
         notes = [*notes, "EMNIST's transposed images were turned upright."]
 
-    if in_levels := are_levels(train):
+    in_levels = are_levels(train)
+    if in_levels:
         span = LEVELS
         greys = [np.rint(images).clip(0, 2).astype(np.uint8) for images in arrays]
     else:

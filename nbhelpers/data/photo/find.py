@@ -7,14 +7,14 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..ground import STROKE_REACH, border, lean, remove_ground
+from ..ground import border, lean, remove_ground, stroke_reach
 from . import masks
 from .page import pages
 from .strokes import STRONG, strokes_of
 
 WORK_SIDE = 160
 BLUR = 0.6  # against grain
-REACH = round(STROKE_REACH * WORK_SIDE)
+REACH = stroke_reach(WORK_SIDE)
 RULED_LINE = 90  # of 255: a fainter mark right across the picture is never a stroke
 PENS_WIDE = 4  # the widest part of a digit, where its strokes run together
 LEAST_EXTENT = 7  # pixels of the picture as stored: anything smaller is a speck
