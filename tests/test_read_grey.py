@@ -237,11 +237,13 @@ def cropped(sample):
 
 
 FROM_THE_MIDDLE = (RAMP - 0.5) ** 2 + (RAMP[:, None] - 0.5) ** 2
+FADING = (2 * RAMP + each(-2, 2) * RAMP[:, None] - each(0.4, 1.4)).clip(0, 1)
 UNEVEN = {
     "band": lambda x: (230 - 0.8 * x) * np.where(abs(RAMP - each(0.2, 0.8)) < 0.18, 0.7, 1),
     "glow": lambda x: 90 - 130 * FROM_THE_MIDDLE + 0.65 * x + grain(2),
     "dark corners": lambda x: (240 - 180 * FROM_THE_MIDDLE) * (1 - 0.9 * x / 255),
     "pencil in shade": lambda x: (230 - 0.4 * x) * np.where(each(0.2, 0.8) > RAMP, 0.7, 1),
+    "soft shadow on white": lambda x: (255 - x) * (1 - 0.3 * FADING),
     "squared paper": lambda x: np.where(LINES | LINES[:, None], 0.8, 1) * (230 - 0.85 * x),
 }
 
@@ -262,6 +264,14 @@ def test_objects_that_reach_the_border_lose_their_ground(look):
     read = load_images(np.uint8(UNEVEN[look](stored).clip(0, 255)), like=as_arrays(stored))
     assert np.mean(read[stored == 0] > 0) < 0.05
     assert np.mean(read[stored > 160] > 0) > 0.97
+
+
+def test_pencil_in_deep_shade_is_no_scene(cropped):
+    shaded = RAMP + each(-1, 1) * RAMP[:, None] < each(0.2, 0.7)
+    grey = np.uint8((230 - 0.35 * cropped) * np.where(shaded, 0.7, 1) + grain(1))
+    data = load_dataset(as_arrays(grey))
+    assert np.mean(data.train.images[cropped[:N] == 0] > 0) < 0.02
+    assert np.mean(data.train.images[cropped[:N] > 160] > 0) > 0.9
 
 
 @pytest.mark.parametrize("size", [(900, 30), (30, 900), (900, 60)])

@@ -16,7 +16,7 @@ ABOVE_GRAIN = 1.75  # a faint image is blank unless its strongest mark is so man
 GENTLE_STEPS = 2  # a backdrop's grain stays within so many typical steps
 GENTLE_RISE = 1 / 3  # its slope gains at most this share of the ink's strength across the image
 LEAST_ROOM = 64  # on a ground that is nearly white, grain would else become full ink
-EDGE = 48  # a step of so many greys is an edge, and a steeper one counts no more
+EDGE = 32  # a step of so many greys is an edge, and a steeper one counts no more
 
 
 def stroke_reach(side: int) -> int:

@@ -20,8 +20,8 @@ SMALLEST = 4  # a narrower image is all border, so there is no telling its groun
 VISIBLE = COURSE_THRESHOLDS[0]
 STRAY = 0.05  # so much of a border may be exact black or white by chance
 SURELY_GROUND = 0.5  # and so much of it always counts as ground
-EVEN = 1  # neighbours in a shadow differ by at most so many greys
-SHADED_SHARE, SHADED_PIXELS = 0.15, 16  # so much of a border that is dim and even is a shadow
+SMOOTH = 1  # along a shadow, each step differs from the last by at most so many greys
+SHADED_SHARE, SHADED_PIXELS = 0.15, 16  # so much of a border that is dim and smooth is a shadow
 
 
 class Ink(NamedTuple):
@@ -121,8 +121,8 @@ class Reading(NamedTuple):
         rim = border(light).astype(np.float32)
         is_lifted = (rim == 0).mean(axis=1) <= STRAY
         is_dim = (rim >= VISIBLE) & (rim < STRONG)
-        is_even = abs(np.diff(rim)) <= EVEN
-        in_shade = (is_dim[:, 1:] & is_even).sum(axis=1)
+        is_smooth = abs(np.diff(rim, n=2)) <= SMOOTH
+        in_shade = (is_dim[:, 1:-1] & is_smooth).sum(axis=1)
         is_shaded = in_shade > max(SHADED_SHARE * rim.shape[1], SHADED_PIXELS)
         has_inked_corner = (corners(light) >= VISIBLE).any(axis=1)
         shows = is_lifted | (is_shaded & has_inked_corner)

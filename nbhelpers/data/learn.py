@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from .faults import FAINTER, Bounds
 from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
-from .ground import CLUTTER_SHARE, border, lean, stroke_reach
+from .ground import CLUTTER_SHARE, EDGE, border, lean, stroke_reach
 from .ink import SMALLEST, Reading, inside
 from .stored import Part
 
@@ -22,8 +22,7 @@ WIDE_PEN = 7  # pixels: a smaller square fits into strokes too
 FAINT, FAINT_ON_BLACK = 192, 128  # if a typical image has no ink so strong, all is strengthened
 CROWDED = 0.7  # where a typical image has this share of ink, it has no ground
 LEAST_LEAN = 0.45  # nor has it where neither tone stands out so clearly as the ink
-FRAME_CONTRAST = 64  # between a frame and the images' main grey
-RING_CONTRAST, RING_SHARE = 32, 0.9  # the ring within a frame differs so much, nearly all round
+ALL_ROUND = 0.9  # the share of a frame's inner side that has an edge
 WIDEST_FRAME = 1 / 7  # of an image's side
 
 
@@ -128,12 +127,12 @@ def _frame_width(grey: np.ndarray) -> int:
     """A border that lacks the images' main grey is a frame, if a whole ring within stands out."""
     outermost = np.median(border(grey), axis=1, keepdims=True)
     main = np.median(grey, axis=(1, 2))[:, None]
-    if not _most(abs(main - outermost) > FRAME_CONTRAST):
+    if not _most(abs(main - outermost) > EDGE):
         return 0
     for depth in range(1, 1 + int(WIDEST_FRAME * min(grey.shape[1:]))):
         ring = border(grey[:, depth:-depth, depth:-depth])
-        stands_out = abs(ring - outermost) > RING_CONTRAST
-        if _most(stands_out.mean(axis=1) > RING_SHARE):
+        stands_out = abs(ring - outermost) > EDGE
+        if _most(stands_out.mean(axis=1) > ALL_ROUND):
             return depth
     return 0
 
