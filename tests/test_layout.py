@@ -7,7 +7,7 @@ import nbhelpers
 
 PACKAGE = Path(nbhelpers.__file__).parent
 LAYERS = [
-    "errors text",
+    "errors text writing",
     "data",
     "bayes features recipes ladders best",
     "analysis",

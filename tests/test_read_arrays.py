@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -164,6 +165,12 @@ def test_class_names_follow_numbered_labels(stem):
     data = load_dataset(arrays, class_names=["two", "nine", "ten"])
     names = dict(zip(map(str, data.classes), data.class_names, strict=True))
     assert [names[label] for label in labels] == ["two", "nine", "ten"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_only_their_owner_may_read_the_cached_images():
+    key = cache.store(load_dataset(GREY)).removeprefix(cache.PREFIX)
+    assert (cache.cache_folder() / f"{key}.npz").stat().st_mode & 0o077 == 0
 
 
 def test_the_cache_is_written_once_and_mended_if_cut_short():

@@ -9,7 +9,7 @@ from .dataset import Dataset, Split, split_by_seed
 from .grey import BYTES, to_levels
 from .ink import Ink, Reading
 from .labels import of_one_kind
-from .learn import SAMPLE, learn, reading_like
+from .learn import learn, reading_of
 from .odd import check_odd_images, check_same_ground
 from .stored import Options, Stored
 
@@ -33,8 +33,7 @@ def assemble(name: str, stored: Stored, options: Options) -> Dataset:
 def _from_levels(stored: Stored) -> tuple[Reading, list[Split], list[str]]:
     """Levels stay as they are. They still teach how new images are to be read."""
     splits = [Split(np.asarray(part.grey), part.labels) for part in stored.parts]
-    sample = splits[0][:: 1 + len(splits[0]) // SAMPLE]  # so that only these are made grey
-    return reading_like(sample.grey, Reading(stored.span)), splits, list(stored.notes)
+    return reading_of(splits[0], Reading(stored.span)), splits, list(stored.notes)
 
 
 def _from_grey(stored: Stored, options: Options) -> tuple[Reading, list[Split], list[str]]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -10,11 +9,13 @@ import numpy as np
 import platformdirs
 
 from ..errors import refusing
+from ..writing import whole_file
 from .dataset import Dataset, Split
 from .ink import Reading, with_tuples
-from .learn import reading_like
+from .learn import reading_of
 
 PREFIX = "cache:"
+OWNER_ONLY = 0o600  # the images may be private
 
 
 def cache_folder() -> Path:
@@ -34,12 +35,8 @@ def store(data: Dataset) -> str:
     arrays += [split.files for split in (train, test) if split.files is not None]
     splits = {"train_grey": train, "test_grey": test}
     greys: dict = {name: split.grey for name, split in splits.items() if split.has_grey}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, "draft.npz")
-        draft.touch(mode=0o600)
-        np.savez(draft, description, *arrays, **greys)
-        draft.replace(path)  # readers see a whole file or none
+    with whole_file(path, OWNER_ONLY) as file:
+        np.savez(file, description, *arrays, **greys)
     return PREFIX + key
 
 
@@ -68,6 +65,6 @@ def _of_0_2(stored: tuple, train: Split) -> Reading:
         _, span, thresholds, dark, _, gain, _ = stored
         reading = Reading(tuple(span), tuple(thresholds), dark=dark, gain=gain)
     # Its levels say where the ink lay, but not how strong it was.
-    taught = reading_like(train.grey, Reading())
+    taught = reading_of(train, Reading())
     bounds = taught.bounds._replace(faintest=reading.thresholds[0])
     return reading._replace(ground=taught.ground, thin=taught.thin, bounds=bounds)

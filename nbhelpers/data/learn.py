@@ -7,6 +7,7 @@ import pandas as pd
 from PIL import Image
 from scipy import ndimage
 
+from .dataset import Split
 from .faults import FAINTER, Bounds
 from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
 from .ground import CLUTTER_SHARE, EDGE, border, lean, stroke_reach
@@ -33,7 +34,7 @@ def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) 
     start = Reading(span, thresholds or COURSE_THRESHOLDS)
     cuts_off_ground = thresholds and 0 < np.median(border(grey)) < thresholds[0]
     if min(shape) < SMALLEST or cuts_off_ground:
-        return reading_like(grey, start)._replace(ground="none")
+        return _reading_like(grey, start)._replace(ground="none")
 
     frame = _frame_width(grey)
     reading = _fitted(inside(grey, frame), train.labels[rows], start, may_gain=not thresholds)
@@ -43,11 +44,16 @@ def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) 
     return Reading(span, thresholds or tuple(thirds), "none")
 
 
-def reading_like(ink: np.ndarray, reading: Reading) -> Reading:
-    """For training images that are ink already: the reading that gives new images their form."""
-    ink = ink[_sample(len(ink), ink.shape[1:])]
+def _reading_like(ink: np.ndarray, reading: Reading) -> Reading:
+    """From a sample that is ink already: the reading that gives new images its form."""
     bounds = Bounds.around(ink, reading.thresholds[0])
     return _with_kind_of(ink, reading)._replace(bounds=bounds)
+
+
+def reading_of(train: Split, reading: Reading) -> Reading:
+    """For training images that need no reading themselves, as levels do not."""
+    sample = train[_sample(len(train), train.images.shape[1:])]
+    return _reading_like(sample.grey, reading)
 
 
 def _fitted(grey: np.ndarray, labels: np.ndarray, start: Reading, may_gain: bool) -> Reading | None:

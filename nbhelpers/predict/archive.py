@@ -1,7 +1,6 @@
 """The container of a model file: named arrays in an .npz, with a format version and a checksum."""
 
 import hashlib
-import io
 from collections.abc import Mapping
 from contextlib import suppress
 from math import prod
@@ -11,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from ..errors import InputError, refusing
-from .writing import write_whole
+from ..writing import whole_file
 
 FORMAT = 2  # raise it with any change that an earlier release would misread
 MARK, CHECKSUM = "nbhelpers_model_format", "checksum"
@@ -27,9 +26,8 @@ def write_arrays(path: Path, arrays: Arrays) -> None:
         raise InputError(f"{path}: {TOO_LARGE}")
     # The mark comes first, so that even a file that was cut short shows it.
     whole = {MARK: np.array(FORMAT), **arrays, CHECKSUM: np.array(checksum(arrays))}
-    file = io.BytesIO()
-    np.savez_compressed(file, **whole)  # type: ignore[arg-type]
-    write_whole(path, file.getvalue())
+    with whole_file(path) as file:
+        np.savez_compressed(file, **whole)  # type: ignore[arg-type]
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:

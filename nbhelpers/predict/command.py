@@ -20,11 +20,11 @@ from ..data.load import load_dataset
 from ..data.new import read_each
 from ..errors import InputError
 from ..text import to_csv
+from ..writing import check_writable
 from . import sheet
 from .archive import check_replaceable
 from .files import load_model, save_model
 from .predictor import Predictor
-from .writing import check_writable
 
 
 def train(args: Namespace) -> int:

@@ -14,7 +14,7 @@ from ..data.formats.unlabelled import Seen
 from ..data.grey import LEVEL_INK
 from ..errors import InputError
 from ..features.images import BLACK
-from .writing import check_writable, write_whole
+from ..writing import check_writable, whole_file
 
 MOST = 200  # images
 SIDE, GAP = 112, 4  # pixels
@@ -61,10 +61,10 @@ def write(path: Path, seen: Sequence[Seen], images: np.ndarray, table: pd.DataFr
         tiles.append(Tile(_pair(each.stored, image), caption, colour=RED if doubted else "black"))
 
     drawing = png(draw_tiles(tiles, min(COLUMNS, len(tiles)), INCHES, None), dpi=170)
-    notes, file = PngInfo(), io.BytesIO()
+    notes = PngInfo()
     notes.add_text("Software", MAKER)
-    Image.open(io.BytesIO(drawing)).save(file, "PNG", pnginfo=notes)
-    write_whole(path, file.getvalue())
+    with whole_file(path) as file:
+        Image.open(io.BytesIO(drawing)).save(file, "PNG", pnginfo=notes)
 
 
 def _pair(stored: np.ndarray | None, image: np.ndarray | None) -> np.ndarray:

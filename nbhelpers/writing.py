@@ -1,10 +1,13 @@
 """Writing a file so that readers see the old one or the new one, and never half of it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-from ..errors import refusing
+from .errors import refusing
 
 
 def check_writable(path: Path) -> None:
@@ -13,11 +16,14 @@ def check_writable(path: Path) -> None:
         pass
 
 
-def write_whole(path: Path, content: bytes) -> None:
+@contextmanager
+def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A draft, which takes the path's place once it is finished."""
     with _scratch_beside(path) as folder:
         draft = Path(folder, "draft")
+        draft.touch(mode)
         with draft.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path.resolve())
