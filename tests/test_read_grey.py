@@ -1,12 +1,15 @@
 """The path from grey values to levels, which arrays and pictures share."""
 
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from matplotlib import cbook
-from PIL import Image, ImageDraw
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 from sklearn.preprocessing import scale
 
@@ -458,6 +461,64 @@ def test_a_panel_in_a_white_margin_is_no_object():
     panel = np.pad(stored[0, 2:-2, 2:-2] // 2, 2, constant_values=255)
     with pytest.raises(InputError, match="array:1: the image has ink, a shadow or noise"):
         load_images(panel, like=as_arrays(stored))
+
+
+def plotted(image, colours, axes):
+    figure, file = Figure(), io.BytesIO()
+    figure.add_subplot().imshow(image, cmap=colours).axes.axis(axes)
+    figure.savefig(file)
+    return Image.open(file)
+
+
+@pytest.mark.parametrize("axes", ["on", "off"])
+@pytest.mark.parametrize("colours", ["gray", "binary", "viridis"])
+def test_a_plot_of_an_image_is_refused(digits, colours, axes):
+    for stored in garments(), np.uint8(255 * digits[1]):
+        plots = [plotted(image, colours, axes) for image in stored[:2]]
+        assert inks(plots, load_dataset(as_arrays(stored))) == [None, None]
+
+
+@pytest.mark.parametrize("margin", [(8, 8), (8, 0)], ids=["all round", "on two sides"])
+def test_an_object_in_too_wide_a_margin_is_refused(margin):
+    stored = garments()
+    picture = ImageOps.expand(Image.fromarray(255 - stored[0]), margin, 255)
+    with pytest.raises(InputError, match="array:1: the image has a much wider or narrower margin"):
+        load_images(picture, like=as_arrays(stored))
+
+
+def test_a_digit_without_its_margin_is_refused(digits):
+    stored = np.uint8(255 * digits[1])
+    data = load_dataset(as_arrays(stored))
+    pictures = [Image.fromarray(255 - image).resize((100, 100)) for image in stored]
+    assert all(inks(pictures, data))
+    tight = [picture.crop(ImageOps.invert(picture).getbbox()) for picture in pictures]
+    assert not any(inks(tight, data))
+
+
+def test_size_counts_only_for_resized_pictures_and_objects_of_one_size():
+    stored = garments()
+    small = np.pad(stored[:, ::2, ::2], [(0, 0), (7, 7), (7, 7)])
+    enlarged = Image.fromarray(small[0].repeat(2, axis=0).repeat(2, axis=1))
+    data = load_dataset(as_arrays(stored))
+    assert inks(small[0], data) == [small[0].tolist()]
+    assert inks(enlarged, data) == [None]
+    stored[:2] = small[:2]
+    assert inks(enlarged, load_dataset(as_arrays(stored))) == [small[0].tolist()]
+
+
+def test_a_dark_garment_with_a_bright_logo_is_not_small():
+    stored = garments()
+    dark = stored[0] // 9
+    dark[10:16, 12:15] = 255
+    enlarged = Image.fromarray(dark.repeat(2, axis=0).repeat(2, axis=1))
+    assert inks(enlarged, load_dataset(as_arrays(stored))) == [dark.tolist()]
+
+
+def test_pictures_of_another_outline_are_measured_as_fitted(tmp_path, digits):
+    wide = np.pad(np.uint8(255 * digits[1]), [(0, 0), (0, 0), (14, 14)])
+    data = load_dataset(as_pictures(wide, tmp_path), shape=28)
+    assert data.reading.size == pytest.approx(10, abs=0.6)
+    np.testing.assert_array_equal(load_images(tmp_path / "test", like=data), data.test.images)
 
 
 @given(arrays(np.uint8, array_shapes(min_dims=3, max_dims=3, max_side=12)), st.integers(1, 14))

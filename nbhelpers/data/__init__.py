@@ -7,7 +7,7 @@ formats/     a reader for each format gives the grey and the labels (stored.py, 
 learn.py     finds out from the training images how all images are to be read
 ink.py       the one rule from grey to ink (ground.py, clutter.py), and its check (faults.py)
 assemble.py  applies the rule, deals with odd images (odd.py), and makes the Dataset (dataset.py)
-new.py       takes images without labels the same way; photo/ finds a digit in a photograph
+new.py       takes images without labels the same way (size.py); photo/ finds a digit in a photo
 
 builtin.py, download.py and cache.py provide the data sets that go by a name.
 """

@@ -67,4 +67,4 @@ def _of_0_2(stored: tuple, train: Split) -> Reading:
     # Its levels say where the ink lay, but not how strong it was.
     taught = reading_of(train, Reading())
     bounds = taught.bounds._replace(faintest=reading.thresholds[0])
-    return reading._replace(ground=taught.ground, thin=taught.thin, bounds=bounds)
+    return reading._replace(ground=taught.ground, thin=taught.thin, bounds=bounds, size=taught.size)

@@ -59,11 +59,15 @@ def _shares(ink: np.ndarray, visible: float) -> tuple[np.ndarray, np.ndarray]:
 def _panel_share(ink: np.ndarray) -> np.ndarray:
     """Ink that fills its box to the corners may really be a ground, as a plot's panel is."""
     count, rows, columns = ink.shape
-    top, bottom = _first_and_last(ink.max(axis=2) >= STRONG)
-    left, right = _first_and_last(ink.max(axis=1) >= STRONG)
+    top, bottom, left, right = box(ink >= STRONG)
     corners = [ink[np.arange(count), y, x] for y in (top, bottom) for x in (left, right)]
     is_panel = np.min(corners, axis=0) >= PANEL_CORNER
     return is_panel * (bottom - top + 1) * (right - left + 1) / (rows * columns)
+
+
+def box(inked: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each image's first and last inked row, and column. A blank image's box is the whole."""
+    return *_first_and_last(inked.max(axis=2)), *_first_and_last(inked.max(axis=1))
 
 
 def _first_and_last(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

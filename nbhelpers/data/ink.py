@@ -48,6 +48,7 @@ class Reading(NamedTuple):
     gain: float = 1
     frame: int = 0  # the width of a line round every image, which is cut off
     bounds: Bounds = Bounds()
+    size: float = 0  # of the objects in pixels, if they all have one
 
     @classmethod
     def from_stored(cls, stored: dict) -> "Reading":

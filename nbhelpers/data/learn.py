@@ -12,6 +12,7 @@ from .faults import FAINTER, Bounds
 from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
 from .ground import CLUTTER_SHARE, EDGE, border, lean, stroke_reach
 from .ink import SMALLEST, Reading, inside
+from .size import usual_size
 from .stored import Part
 
 SAMPLE = 500  # training images that tell how all are read
@@ -30,7 +31,8 @@ WIDEST_FRAME = 1 / 7  # of an image's side
 def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) -> Reading:
     """How these training images are to be read."""
     rows = _sample(len(train.labels), shape)
-    grey = np.array([_stretched(train.grey[row], shape) for row in rows])
+    sample = [train.grey[row] for row in rows]
+    grey = np.array([_stretched(image, shape) for image in sample])
     start = Reading(span, thresholds or COURSE_THRESHOLDS)
     cuts_off_ground = thresholds and 0 < np.median(border(grey)) < thresholds[0]
     if min(shape) < SMALLEST or cuts_off_ground:
@@ -38,16 +40,17 @@ def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) 
 
     frame = _frame_width(grey)
     reading = _fitted(inside(grey, frame), train.labels[rows], start, may_gain=not thresholds)
-    if reading is not None:
-        return reading._replace(frame=frame)
-    thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
-    return Reading(span, thresholds or tuple(thirds), "none")
+    if reading is None:
+        thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
+        return Reading(span, thresholds or tuple(thirds), "none")
+    reading = reading._replace(frame=frame)
+    return reading._replace(size=usual_size(reading.read(sample, shape).images))
 
 
 def _reading_like(ink: np.ndarray, reading: Reading) -> Reading:
     """From a sample that is ink already: the reading that gives new images its form."""
     bounds = Bounds.around(ink, reading.thresholds[0])
-    return _with_kind_of(ink, reading)._replace(bounds=bounds)
+    return _with_kind_of(ink, reading)._replace(bounds=bounds, size=usual_size(ink))
 
 
 def reading_of(train: Split, reading: Reading) -> Reading:

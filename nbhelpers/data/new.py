@@ -15,6 +15,7 @@ from .formats.pictures import fitted
 from .formats.unlabelled import NewImages, Seen, read_unlabelled
 from .grey import BATCH
 from .load import load_dataset
+from .size import OTHER_MARGIN, differs_in_size
 
 NO_DIGIT = "the image is blank, too faint or too cluttered."
 
@@ -72,10 +73,15 @@ def _kind(seen: Seen) -> tuple[tuple[int, ...], bool]:
 
 def _inks(grey: np.ndarray, form: Form) -> Iterator[np.ndarray | str]:
     """For each image its ink, or what is wrong with it."""
-    fits = grey.shape[1:] == form.shape
-    ink = form.reading.read(grey if fits else [fitted(x, form.shape) for x in grey], form.shape)
+    reading, must_resize = form.reading, grey.shape[1:] != form.shape
+    ink = reading.read([fitted(x, form.shape) for x in grey] if must_resize else grey, form.shape)
     for image, fault in zip(ink.images, ink.faults.tolist(), strict=True):
-        yield f"the image {FAULTS[fault]}." if fault else image
+        if fault:
+            yield f"the image {FAULTS[fault]}."
+        elif must_resize and differs_in_size(image, reading.size):
+            yield f"the image {OTHER_MARGIN}."
+        else:
+            yield image
 
 
 def _digits(grey: np.ndarray, form: Form) -> Iterator[np.ndarray | str]:
