@@ -209,18 +209,18 @@ def test_models_of_the_first_format_still_open_and_answer_the_same(name):
 @pytest.mark.parametrize(
     ("taught", "thin", "size"),
     [
-        ('"faintest": 40, "fullest": [0.2, 0.25, 0.5]', False, 0),
-        ('"thin": true, "bounds": [40, 0.2, 0.5, false]', True, 0),
-        ('"thin": true, "bounds": [40, 0.2, 0.5, false], "size": 7.5', True, 7.5),
+        ('"frame": 2, "faintest": 40, "fullest": [0.2, 0.25, 0.5]', False, 0),
+        ('"frame": 2, "thin": true, "bounds": [40, 0.2, 0.5, false]', True, 0),
+        ('"frame": [2, 2, 2, 2], "bounds": [40, 0.2, 0.5, false], "size": 7.5', False, 7.5),
     ],
     ids=["format 1", "format 2", "format 3"],
 )
 def test_the_form_of_each_format_keeps_its_meaning(taught, thin, size):
     reading = '"span": [0, 16], "thresholds": [9, 99], "ground": "margin", "dark": true'
-    reading += f', "gain": 1.5, "frame": 2, {taught}'
+    reading += f', "gain": 1.5, {taught}'
     form = Form.from_json(
         f'{{"shape": [9, 8], "kind": "", "reading": {{{reading}}}, "grey": true}}'
     )
-    bounds = Bounds(faintest=40, border=0.2, panel=0.5)
-    assert form.reading == Reading((0, 16), (9, 99), "margin", thin, True, 1.5, 2, bounds, size)
+    frame, bounds = (2, 2, 2, 2), Bounds(faintest=40, border=0.2, panel=0.5)
+    assert form.reading == Reading((0, 16), (9, 99), "margin", thin, True, 1.5, frame, bounds, size)
     assert Form.from_json(form.to_json()) == form

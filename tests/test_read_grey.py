@@ -11,6 +11,7 @@ from matplotlib import cbook
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
+from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
 from nbhelpers import InputError, load_dataset, load_images
@@ -476,6 +477,37 @@ def test_a_plot_of_an_image_is_refused(digits, colours, axes):
     for stored in garments(), np.uint8(255 * digits[1]):
         plots = [plotted(image, colours, axes) for image in stored[:2]]
         assert inks(plots, load_dataset(as_arrays(stored))) == [None, None]
+
+
+@pytest.mark.parametrize("axes", ["on", "off"])
+def test_a_data_set_of_plots_loses_their_margin(tmp_path, digits, axes):
+    stored = np.uint8(255 * digits[1][:5])
+    plots = [np.asarray(plotted(image, "gray", axes).convert("L")) for image in stored]
+    data = load_dataset(as_pictures(plots * 9, tmp_path), shape=(48, 64))
+    assert any("A frame" in note for note in data.notes)
+    for read, image in zip(data.test.grey, stored, strict=True):
+        panel = np.asarray(Image.fromarray(image).resize((37, 37), Image.Resampling.BOX))
+        expected = np.pad(panel, [(5, 6), (13, 14)])
+        assert np.corrcoef(read.ravel(), expected.ravel())[0, 1] > 0.8
+
+
+def test_bars_on_two_sides_are_a_frame(digits):
+    boxed = np.pad(np.uint8(240 - 200 * digits[1]), [(0, 0), (0, 0), (8, 8)])
+    expected = np.pad(digits[0][N:], [(0, 0), (0, 0), (8, 8)])
+    np.testing.assert_array_equal(load_dataset(as_arrays(boxed)).test.images, expected)
+
+
+@pytest.mark.parametrize("shaded", [slice(19, None), slice(9, 19), slice(12, 27)])
+def test_a_shade_that_all_images_share_is_no_panel(digits, shaded):
+    grey = 235 * (1 - 0.9 * digits[1])
+    grey[:, shaded] *= 0.7
+    assert not any(load_dataset(as_arrays(np.uint8(grey))).reading.frame)
+
+
+def test_digits_that_fill_tiny_images_have_no_frame():
+    tiny = load_digits()
+    chosen = np.isin(tiny.target, (0, 8))
+    assert not any(load_dataset((tiny.images[chosen], tiny.target[chosen])).reading.frame)
 
 
 @pytest.mark.parametrize("margin", [(8, 8), (8, 0)], ids=["all round", "on two sides"])

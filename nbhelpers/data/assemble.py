@@ -61,8 +61,9 @@ def _steps_taken(reading: Reading, inks: list[Ink]) -> list[str]:
     if reading.ground == "none":
         cuts = "{:g} and {:g}".format(*reading.thresholds)
         notes.append(f"No ground was removed: the grey is as stored, and was cut at {cuts}.")
-    if reading.frame:
-        notes.append(f"A frame of {counted(reading.frame, 'pixel')} round each image was blanked.")
+    if any(reading.frame):
+        widest = counted(max(reading.frame), "pixel")
+        notes.append(f"A frame of up to {widest} round each image was blanked.")
     if inverted:
         some = "" if inverted == total else f" in {inverted:,} of the {total:,} images"
         notes.append(f"The ink is dark on a light ground{some}, so grey values were inverted.")

@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from .faults import Bounds
+from .frame import NO_FRAME, Frame, inside
 from .grey import BATCH, BYTES, COURSE_THRESHOLDS, Shape, Span, Thresholds
 from .ground import STRONG, border, corners, lean, remove_ground, sides, stroke_reach
 
 Images = np.ndarray | Sequence[np.ndarray]  # a sequence may mix sizes
 
-SMALLEST = 4  # a narrower image is all border, so there is no telling its ground
 VISIBLE = COURSE_THRESHOLDS[0]
 STRAY = 0.05  # so much of a border may be exact black or white by chance
 SURELY_GROUND = 0.5  # and so much of it always counts as ground
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
     thin: bool = False  # the ink is strokes, and no solid object
     dark: bool = False  # most ink is darker than its ground
     gain: float = 1
-    frame: int = 0  # the width of a line round every image, which is cut off
+    frame: Frame = NO_FRAME  # which is cut off
     bounds: Bounds = Bounds()
     size: float = 0  # of the objects in pixels, if they all have one
 
@@ -57,6 +57,8 @@ class Reading(NamedTuple):
         if "fullest" in fields:  # as in model files of format 1
             most_border, _, most_panel = fields.pop("fullest")
             fields["bounds"] = fields.pop("faintest"), most_border, most_panel
+        if isinstance(fields["frame"], int):  # as in formats 1 and 2
+            fields["frame"] = (fields["frame"],) * 4
         fields["bounds"] = Bounds(*fields["bounds"])
         return cls(**fields)
 
@@ -136,11 +138,6 @@ class Reading(NamedTuple):
 def with_tuples(stored: dict) -> dict:
     """JSON has only lists."""
     return {name: tuple(x) if isinstance(x, list) else x for name, x in stored.items()}
-
-
-def inside(grey: np.ndarray, frame: int) -> np.ndarray:
-    has_room = 0 < frame <= (min(grey.shape[1:]) - SMALLEST) / 2
-    return grey[:, frame:-frame, frame:-frame] if has_room else grey
 
 
 def _batches_of(images: Images) -> Iterator[np.ndarray]:

@@ -1,6 +1,7 @@
 """What training images teach: their kind of ink and ground, and how strong and full they are."""
 
 import math
+import statistics
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from scipy import ndimage
 
 from .dataset import Split
 from .faults import FAINTER, Bounds
+from .frame import SMALLEST, find_frame, inside
 from .grey import COURSE_THRESHOLDS, Shape, Span, Thresholds
-from .ground import CLUTTER_SHARE, EDGE, border, lean, stroke_reach
-from .ink import SMALLEST, Reading, inside
+from .ground import CLUTTER_SHARE, border, lean, stroke_reach
+from .ink import Reading
 from .size import usual_size
 from .stored import Part
 
@@ -24,21 +26,20 @@ WIDE_PEN = 7  # pixels: a smaller square fits into strokes too
 FAINT, FAINT_ON_BLACK = 192, 128  # if a typical image has no ink so strong, all is strengthened
 CROWDED = 0.7  # where a typical image has this share of ink, it has no ground
 LEAST_LEAN = 0.45  # nor has it where neither tone stands out so clearly as the ink
-ALL_ROUND = 0.9  # the share of a frame's inner side that has an edge
-WIDEST_FRAME = 1 / 7  # of an image's side
 
 
 def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) -> Reading:
     """How these training images are to be read."""
     rows = _sample(len(train.labels), shape)
     sample = [train.grey[row] for row in rows]
-    grey = np.array([_stretched(image, shape) for image in sample])
+    usual_shape = statistics.mode(image.shape for image in sample)
+    grey = np.array([_stretched(image, usual_shape) for image in sample])
     start = Reading(span, thresholds or COURSE_THRESHOLDS)
     cuts_off_ground = thresholds and 0 < np.median(border(grey)) < thresholds[0]
     if min(shape) < SMALLEST or cuts_off_ground:
         return _reading_like(grey, start)._replace(ground="none")
 
-    frame = _frame_width(grey)
+    frame = find_frame(grey)
     reading = _fitted(inside(grey, frame), train.labels[rows], start, may_gain=not thresholds)
     if reading is None:
         thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
@@ -89,7 +90,7 @@ def _sample(count: int, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _stretched(image: np.ndarray, shape: Shape) -> np.ndarray:
-    """A smaller image is not padded, so that its border stays the border."""
+    """An image of another shape is not padded, so that its border stays the border."""
     if image.shape == shape:
         return image
     return np.asarray(Image.fromarray(image).resize(shape[::-1], Image.Resampling.NEAREST))
@@ -130,20 +131,6 @@ def _are_scenes(grey: np.ndarray, ink: np.ndarray, reading: Reading) -> bool:
     inked = (ink >= reading.thresholds[0]).mean(axis=(1, 2))
     leans = lean(grey, reading.reach(grey))
     return _most(inked > CROWDED) or _most(abs(leans) < LEAST_LEAN)
-
-
-def _frame_width(grey: np.ndarray) -> int:
-    """A border that lacks the images' main grey is a frame, if a whole ring within stands out."""
-    outermost = np.median(border(grey), axis=1, keepdims=True)
-    main = np.median(grey, axis=(1, 2))[:, None]
-    if not _most(abs(main - outermost) > EDGE):
-        return 0
-    for depth in range(1, 1 + int(WIDEST_FRAME * min(grey.shape[1:]))):
-        ring = border(grey[:, depth:-depth, depth:-depth])
-        stands_out = abs(ring - outermost) > EDGE
-        if _most(stands_out.mean(axis=1) > ALL_ROUND):
-            return depth
-    return 0
 
 
 def _most(holds: np.ndarray) -> bool:
