@@ -286,6 +286,12 @@ def test_a_strip_that_shrinks_to_a_line_is_read_or_refused(size):
     assert seen.error or seen.ink.any()
 
 
+def test_a_picture_that_shrinks_to_one_pixel_is_blank(cropped):
+    reading = load_dataset(as_arrays(cropped)).reading
+    assert reading.thin
+    assert not reading.read(np.full((1, 1, 1), 90, np.uint8), (28, 28)).images.any()
+
+
 def test_a_backdrop_on_exact_black_stays_as_fashion_mnists_do():
     stored = garments(50)
     stored[::5, :, 2:26] = stored[::5, :, 2:26].clip(40)

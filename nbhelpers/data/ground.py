@@ -20,7 +20,7 @@ EDGE = 32  # a step of so many greys is an edge, and a steeper one counts no mor
 
 
 def stroke_reach(side: int) -> int:
-    return round(STROKE_REACH * side)
+    return max(1, round(STROKE_REACH * side))
 
 
 def lean(grey: np.ndarray, reach: int) -> np.ndarray:
