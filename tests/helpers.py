@@ -1,6 +1,7 @@
 """Small made-up data sets, and ways to write and read them."""
 
 import gzip
+import io
 import os
 import struct
 import subprocess
@@ -9,6 +10,7 @@ import zipfile
 
 import numpy as np
 from bs4 import BeautifulSoup
+from matplotlib.figure import Figure
 from PIL import Image
 from pypdf import PdfReader
 
@@ -127,3 +129,10 @@ def photo(levels, rng):
     paper = 220 - 60 / (1 + np.exp((rng.integers(200) - np.arange(200)) / 4))
     grey = paper * (1 - np.asarray(ink) / 400) + rng.normal(0, 3, (160, 200))
     return Image.fromarray(grey.astype(np.uint8))
+
+
+def plotted(image, colours, axes):
+    figure, file = Figure(), io.BytesIO()
+    figure.add_subplot().imshow(image, cmap=colours).axes.axis(axes)
+    figure.savefig(file)
+    return Image.open(file)

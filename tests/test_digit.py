@@ -2,11 +2,10 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import GREYS, photo
+from helpers import GREYS, photo, plotted
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from matplotlib.figure import Figure
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from nbhelpers import InputError, load_images, make_classifier
@@ -150,9 +149,7 @@ def test_a_digit_is_seen_whole_and_alone(sample, look):
 def test_a_digit_saved_by_matplotlib_is_read_as_it_was(tmp_path, sample, colours, axes):
     chosen = sample.test[::250]
     for i, ink in enumerate(chosen.grey):
-        figure = Figure()
-        figure.add_subplot().imshow(ink, cmap=colours).axes.axis(axes)
-        figure.savefig(tmp_path / f"{i}.png")
+        plotted(ink, colours, axes).save(tmp_path / f"{i}.png")
     read = load_images(tmp_path, like=sample)
     assert min(map(overlap, read, chosen.images)) >= 0.7
 

@@ -1,14 +1,12 @@
 """The path from grey values to levels, which arrays and pictures share."""
 
-import io
-
 import numpy as np
 import pytest
+from helpers import plotted
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from matplotlib import cbook
-from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 from sklearn.datasets import load_digits
@@ -468,13 +466,6 @@ def test_a_panel_in_a_white_margin_is_no_object():
     panel = np.pad(stored[0, 2:-2, 2:-2] // 2, 2, constant_values=255)
     with pytest.raises(InputError, match="array:1: the image has ink, a shadow or noise"):
         load_images(panel, like=as_arrays(stored))
-
-
-def plotted(image, colours, axes):
-    figure, file = Figure(), io.BytesIO()
-    figure.add_subplot().imshow(image, cmap=colours).axes.axis(axes)
-    figure.savefig(file)
-    return Image.open(file)
 
 
 @pytest.mark.parametrize("axes", ["on", "off"])

@@ -60,11 +60,11 @@ def fetch(key: str) -> Dataset:
 
 def _of_0_2(stored: tuple, train: Split) -> Reading:
     """Version 0.2 stored its reading as a list, and 0.1 stored none."""
-    reading = Reading()
+    reading = reading_of(train, Reading())
     if stored:
         _, span, thresholds, dark, _, gain, _ = stored
-        reading = Reading(tuple(span), tuple(thresholds), dark=dark, gain=gain)
+        span, thresholds = tuple(span), tuple(thresholds)
+        reading = reading._replace(span=span, thresholds=thresholds, dark=dark, gain=gain)
     # Its levels say where the ink lay, but not how strong it was.
-    taught = reading_of(train, Reading())
-    bounds = taught.bounds._replace(faintest=reading.thresholds[0])
-    return reading._replace(ground=taught.ground, thin=taught.thin, bounds=bounds, size=taught.size)
+    bounds = reading.bounds._replace(faintest=reading.thresholds[0])
+    return reading._replace(bounds=bounds)

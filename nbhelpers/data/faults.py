@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .ground import STRONG, border
+from .ground import STRONG, border, box
 
 FAULTS = (
     "",
@@ -63,12 +63,3 @@ def _panel_share(ink: np.ndarray) -> np.ndarray:
     corners = [ink[np.arange(count), y, x] for y in (top, bottom) for x in (left, right)]
     is_panel = np.min(corners, axis=0) >= PANEL_CORNER
     return is_panel * (bottom - top + 1) * (right - left + 1) / (rows * columns)
-
-
-def box(inked: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each image's first and last inked row, and column. A blank image's box is the whole."""
-    return *_first_and_last(inked.max(axis=2)), *_first_and_last(inked.max(axis=1))
-
-
-def _first_and_last(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return inked.argmax(axis=1), inked.shape[1] - 1 - inked[:, ::-1].argmax(axis=1)

@@ -9,7 +9,8 @@ Frame = tuple[int, int, int, int]  # its width at the top, at the bottom, on the
 NO_FRAME: Frame = (0, 0, 0, 0)
 SMALLEST = 4  # a narrower image is all border, so there is no telling its ground
 ALL_ROUND = 0.75  # the share of a box's rim that stands out; ink and round corners take the rest
-STRAY = 0.05  # the share of a frame that may stand out too, as a plot's numbers do
+MOST = 0.5  # a panel spans more than this share of each side, and more of it stands out
+MARKED = 0.05  # the share of a frame that may stand out too, as a plot's numbers do
 BLURRED = 8  # greys: a rim that stands out so much less than the next ring is part of the frame
 
 
@@ -24,7 +25,8 @@ def find_frame(grey: np.ndarray) -> Frame:
     if not _holds_a_panel(frame, stands_out):
         return NO_FRAME
     wider = _widened(frame, 1)
-    rim, next_ring = (border(inside(contrast, each)).mean() for each in (frame, wider))
+    rim = border(inside(contrast, frame)).mean()
+    next_ring = border(inside(contrast, wider)).mean()
     return wider if next_ring - rim > BLURRED else frame
 
 
@@ -37,14 +39,17 @@ def _bare_ends(shares: np.ndarray) -> tuple[int, int]:
 def _holds_a_panel(frame: Frame, stands_out: np.ndarray) -> bool:
     """It spans over half of each side, and nothing is written outside it."""
     within = inside(stands_out, frame)
-    is_large = min(np.divide(within.shape, stands_out.shape)) > 0.5
-    is_filled = within.mean() > 0.5 and border(within).mean() > ALL_ROUND
+    is_large = min(np.divide(within.shape, stands_out.shape)) > MOST
+    is_filled = within.mean() > MOST and border(within).mean() > ALL_ROUND
     nearby = inside(stands_out, _widened(frame, -1))  # each image's box may lie a pixel off
-    is_bare_outside = stands_out.sum() - nearby.sum() < STRAY * (stands_out.size - within.size)
+    marks_outside = stands_out.sum() - nearby.sum()
+    pixels_outside = stands_out.size - within.size
+    is_bare_outside = marks_outside < MARKED * pixels_outside
     return bool(is_large and is_filled and is_bare_outside)
 
 
 def _widened(frame: Frame, pixels: int) -> Frame:
+    """A side without a frame stays without one."""
     top, bottom, left, right = (width + pixels if width else 0 for width in frame)
     return top, bottom, left, right
 

@@ -72,6 +72,19 @@ def corners(images: np.ndarray) -> np.ndarray:
     return images[..., [0, 0, -1, -1], [0, -1, 0, -1]]
 
 
+def box(inked: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each image's first and last inked row, and column. A blank image's box is the whole."""
+    top, bottom = _first_and_last(inked.max(axis=2))
+    left, right = _first_and_last(inked.max(axis=1))
+    return top, bottom, left, right
+
+
+def _first_and_last(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    first = inked.argmax(axis=1)
+    from_the_end = inked[:, ::-1].argmax(axis=1)
+    return first, inked.shape[1] - 1 - from_the_end
+
+
 def _rubbed_out(light: np.ndarray, reach: int) -> np.ndarray:
     """Without the light marks that the square does not fit into: a morphological opening.
 

@@ -45,7 +45,8 @@ def learn(train: Part, shape: Shape, span: Span, thresholds: Thresholds | None) 
         thirds = np.quantile(grey, [1 / 3, 2 / 3]).round().clip(1).tolist()
         return Reading(span, thresholds or tuple(thirds), "none")
     reading = reading._replace(frame=frame)
-    return reading._replace(size=usual_size(reading.read(sample, shape).images))
+    unstretched = reading.read(sample, shape).images  # stretching changes an object's size
+    return reading._replace(size=usual_size(unstretched))
 
 
 def _reading_like(ink: np.ndarray, reading: Reading) -> Reading:

@@ -73,12 +73,13 @@ def _kind(seen: Seen) -> tuple[tuple[int, ...], bool]:
 
 def _inks(grey: np.ndarray, form: Form) -> Iterator[np.ndarray | str]:
     """For each image its ink, or what is wrong with it."""
-    reading, must_resize = form.reading, grey.shape[1:] != form.shape
-    ink = reading.read([fitted(x, form.shape) for x in grey] if must_resize else grey, form.shape)
+    must_resize = grey.shape[1:] != form.shape
+    images = [fitted(image, form.shape) for image in grey] if must_resize else grey
+    ink = form.reading.read(images, form.shape)
     for image, fault in zip(ink.images, ink.faults.tolist(), strict=True):
         if fault:
             yield f"the image {FAULTS[fault]}."
-        elif must_resize and differs_in_size(image, reading.size):
+        elif must_resize and differs_in_size(image, form.reading.size):
             yield f"the image {OTHER_MARGIN}."
         else:
             yield image

@@ -6,8 +6,7 @@ Images are uint8 ink, in the data set's shape.
 
 import numpy as np
 
-from .faults import box
-from .ground import border
+from .ground import border, box
 
 OTHER_MARGIN = "has a much wider or narrower margin than the training images. Crop it as they are"
 
