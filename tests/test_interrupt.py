@@ -47,7 +47,7 @@ def download(_):
         {cleaning}
         print("cleaned up", flush=True)
 
-cli.COMMANDS["download"] = download
+cli.run = download
 raise SystemExit(cli.main(["download"]))
 """
 

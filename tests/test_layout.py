@@ -12,7 +12,7 @@ LAYERS = [
     "bayes features recipes ladders best",
     "analysis",
     "plots story",
-    "report explorer check predict arguments cli __main__ __init__",
+    "report explorer check predict cli __main__ __init__",
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
 

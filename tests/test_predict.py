@@ -11,10 +11,10 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 from nbhelpers import InputError, load_dataset, train_model
-from nbhelpers.arguments import parse_arguments
+from nbhelpers.cli import predict as command
+from nbhelpers.cli.arguments import parse_arguments
 from nbhelpers.data.grey import LEVEL_INK
 from nbhelpers.plots import tiles
-from nbhelpers.predict import command
 from nbhelpers.predict.sheet import SIDE
 
 NAMES = ["=1+1", "b", "猫"]

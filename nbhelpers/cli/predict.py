@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from ..cli import DONE, REFUSED
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset, Form
 from ..data.files import list_files
@@ -19,12 +18,13 @@ from ..data.layout import PICTURE_NAME, matching
 from ..data.load import load_dataset
 from ..data.new import read_each
 from ..errors import InputError
+from ..predict import sheet
+from ..predict.archive import check_replaceable
+from ..predict.files import load_model, save_model
+from ..predict.predictor import Predictor
 from ..text import to_csv
 from ..writing import check_writable
-from . import sheet
-from .archive import check_replaceable
-from .files import load_model, save_model
-from .predictor import Predictor
+from .exit_codes import DONE, REFUSED
 
 
 def train(args: Namespace) -> int:
@@ -66,7 +66,7 @@ def _training_data(args: Namespace) -> Dataset:
 
 
 def _trained(data: Dataset, args: Namespace) -> Predictor:
-    from .training import data_recipe, train_model  # a saved model need not wait for these
+    from ..predict.training import data_recipe, train_model  # a saved model need not wait for these
 
     features = args.features or data_recipe(data)
     notes = [*data.notes, "Generated digits are added."] if data.kind == "digits" else data.notes

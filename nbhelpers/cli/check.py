@@ -6,14 +6,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..cli import DONE, REFUSED
+from ..check.exam import Exam
+from ..check.files import list_files
+from ..check.findings import Finding, check_files, table
 from ..data.builtin import default_datasets
 from ..data.load import load_dataset
 from ..report import NOTEBOOKS
 from ..text import quoted, to_csv
-from .exam import Exam
-from .files import list_files
-from .findings import Finding, check_files, table
+from .exit_codes import DONE, REFUSED
 
 WIDTH = 100
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from .errors import InputError
-from .report import CODE, FORMATS
+from ..errors import InputError
+from ..report import CODE, FORMATS
 
 READING = "shape", "thresholds", "class_names", "label_column", "seed"
 DATASET = "digits, faces, sample or a path (default: the course data, else sample)"
