@@ -6,8 +6,8 @@ from scipy.stats import gmean
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB
 
 from nbhelpers import Dataset, load_dataset, make_classifier
-from nbhelpers.bayes.search import K_GRID, make_folds
-from nbhelpers.recipes import ASSIGNMENT_PATCHES
+from nbhelpers.recipes.names import ASSIGNMENT_PATCHES
+from nbhelpers.selection import K_GRID, make_folds
 
 K = 0.1
 

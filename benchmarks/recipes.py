@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from nbhelpers import Split, load_dataset, load_images, make_classifier
-from nbhelpers.bayes.search import make_folds
-from nbhelpers.ladders import FIXED_LADDERS
+from nbhelpers.recipes.recipe_classifier import FIXED_LADDERS
+from nbhelpers.selection import make_folds
 
 SEEDS = range(5)
 

@@ -17,7 +17,7 @@ import papermill
 from common import ROOT, best_time, checked_out, peak_megabytes, print_table
 
 from nbhelpers.data.builtin import data_folder
-from nbhelpers.recipes import ASSIGNMENT_PATCHES
+from nbhelpers.recipes.names import ASSIGNMENT_PATCHES
 
 SETS = ["pixels", "ternary", *ASSIGNMENT_PATCHES]
 MANY_CLASSES = """

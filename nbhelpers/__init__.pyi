@@ -2,18 +2,18 @@ from .analysis.evaluation import evaluate
 from .analysis.evidence import evidence_map, imagine
 from .analysis.predictions import compare
 from .analysis.run import Evaluation
-from .bayes.boosting import BoostedBayes
-from .bayes.classifier import ImageClassifier
-from .bayes.model import NaiveBayes
 from .data.dataset import Dataset, Split
 from .data.load import load_dataset
 from .data.new import load_images
 from .errors import InputError
-from .features.sets import FeatureSet, Patches, Pixels, Ternary
+from .features import FeatureSet, Patches, Pixels, Ternary
+from .model import NaiveBayes
 from .predict.files import load_model, save_model
 from .predict.predictor import Predictor
 from .predict.training import train_model
-from .recipes import FEATURE_SETS, make_classifier
+from .recipes.boosting import BoostedBayes
+from .recipes.classifier import ImageClassifier
+from .recipes.names import FEATURE_SETS, make_classifier
 
 __all__ = [
     "FEATURE_SETS",

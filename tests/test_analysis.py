@@ -18,7 +18,7 @@ from nbhelpers.analysis.pairs import place
 from nbhelpers.analysis.patches import grid_accuracies, unseen_share
 from nbhelpers.analysis.ranking import count_folds, promise_p
 from nbhelpers.analysis.repeats import repeated_row, small_part
-from nbhelpers.bayes.search import make_folds
+from nbhelpers.selection import make_folds
 from nbhelpers.story import MODEL_FILES
 
 
@@ -122,7 +122,7 @@ def test_the_appendix_lists_only_code_that_made_results(toy):
     theirs = evaluate(toy, SVC())
     assert model_files([theirs]) == []
     assert model_files([theirs, plain]) == list(MODEL_FILES)
-    assert model_files([plain, boosted]) == [*MODEL_FILES, "bayes/boosting.py"]
+    assert model_files([plain, boosted]) == [*MODEL_FILES, "recipes/boosting.py"]
 
 
 @pytest.mark.parametrize("right", [0, 20, 31, 45, 60])

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from nbhelpers import BoostedBayes, InputError, NaiveBayes, evaluate, imagine, make_classifier
-from nbhelpers.bayes import boosting
+from nbhelpers.recipes import boosting
 
 
 def plainly_boosted(X, y, V, k, n_rounds):

@@ -23,7 +23,7 @@ from nbhelpers import (
     load_dataset,
     make_classifier,
 )
-from nbhelpers.bayes.search import best_k, make_folds
+from nbhelpers.selection import best_k, make_folds
 
 
 @pytest.mark.parametrize(

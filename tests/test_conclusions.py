@@ -23,7 +23,7 @@ from nbhelpers import InputError, NaiveBayes, compare, evaluate, load_dataset
 from nbhelpers.analysis.baseline import Baseline
 from nbhelpers.analysis.evaluation import score_rungs
 from nbhelpers.analysis.study import Study
-from nbhelpers.recipes import parse_recipe
+from nbhelpers.recipes.names import parse_recipe
 
 TOY = replace(load_dataset(make_arrays(n_test=200)), name="toy")
 DIGITS = replace(TOY, name="digits", kind="digits", credit="From the course.")

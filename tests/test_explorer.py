@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from helpers import in_grey, make_arrays, page, succeed
 
-from nbhelpers import FEATURE_SETS, Pixels, Ternary, evaluate, ladders, load_dataset
+from nbhelpers import FEATURE_SETS, Pixels, Ternary, evaluate, load_dataset
 from nbhelpers.data.photo.digit import inked
 from nbhelpers.explorer import Explorer, state
-from nbhelpers.recipes import STEPS
+from nbhelpers.recipes import recipe_classifier
+from nbhelpers.recipes.names import STEPS
 
 SEVEN = [[[0, 0], [60, 0], [20, 100]]]
 
@@ -89,7 +90,7 @@ def test_another_k_repeats_no_training_or_search(toy, monkeypatch):
         explorer = Explorer(toy, features=name)
         with monkeypatch.context() as patched:
             patched.setattr(state, "evaluate", None)
-            patched.setattr(ladders, "climb", None)
+            patched.setattr(recipe_classifier, "search", None)
             control(explorer.tune(), "k").value = 3.7
         assert explorer.run.k == 3.7
 

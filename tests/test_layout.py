@@ -7,9 +7,8 @@ import nbhelpers
 
 PACKAGE = Path(nbhelpers.__file__).parent
 LAYERS = [
-    "errors text writing",
-    "data",
-    "bayes features recipes ladders best",
+    "errors text writing images validation counts parse metrics",
+    "data features model selection recipes",
     "analysis",
     "plots story",
     "report explorer check predict cli __main__ __init__",

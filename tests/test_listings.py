@@ -11,7 +11,7 @@ HEADING = """
 from pathlib import Path
 from nbhelpers.story import MODEL_FILES, heading
 sources = {name: Path(name).read_text() for name in ["mine.py", "pkg/config.py"]}
-heading("Title", listings=sources, package=[*MODEL_FILES, "bayes/boosting.py"])
+heading("Title", listings=sources, package=[*MODEL_FILES, "recipes/boosting.py"])
 """
 
 
@@ -40,8 +40,8 @@ def test_a_notebook_holds_no_source_yet_can_list_the_files_beside_it(kernels, fo
         assert "abc123" not in str(as_html(folder, notebook, code))
     listings = listed(as_html(folder, notebook, "appendix"))
     assert listings["pkg/config.py"].strip() == "TOKEN = 'abc123'"
-    assert "def count(" in listings["nbhelpers/bayes/model.py"]
-    assert "class BoostedBayes" in listings["nbhelpers/bayes/boosting.py"]
+    assert "def count(" in listings["nbhelpers/model.py"]
+    assert "class BoostedBayes" in listings["nbhelpers/recipes/boosting.py"]
 
 
 def test_only_the_files_that_ran_are_listed(kernels, folder, capsys):

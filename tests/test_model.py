@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from nbhelpers import BoostedBayes, InputError, NaiveBayes
-from nbhelpers.bayes import checks, counts
-from nbhelpers.bayes.model import count
+from nbhelpers import BoostedBayes, InputError, NaiveBayes, validation
+from nbhelpers.counts import table
+from nbhelpers.model import count
 
 KS = st.sampled_from([1e-6, 0.1, 1, 10])
-TABLES = st.sampled_from([0, counts.DENSE_CELLS])  # 0 forces the sparse table
+TABLES = st.sampled_from([0, table.DENSE_CELLS])  # 0 forces the sparse table
 
 
 @st.composite
@@ -28,7 +28,7 @@ def problems(draw):
 @given(problems(), KS, TABLES)
 def test_agrees_with_scikit_learn(problem, k, dense_cells):
     X, y, unseen, V = problem
-    with mock.patch.object(counts, "DENSE_CELLS", dense_cells):
+    with mock.patch.object(table, "DENSE_CELLS", dense_cells):
         ours = NaiveBayes(k, V).fit(X, y)
     peer = CategoricalNB(alpha=k, min_categories=V).fit(X, y)
     scores = peer.predict_joint_log_proba(unseen)
@@ -40,7 +40,7 @@ def test_agrees_with_scikit_learn(problem, k, dense_cells):
 @given(problems(), KS, TABLES)
 def test_likelihoods_sum_to_one(problem, k, dense_cells):
     X, y, _, V = problem
-    with mock.patch.object(counts, "DENSE_CELLS", dense_cells):
+    with mock.patch.object(table, "DENSE_CELLS", dense_cells):
         model = NaiveBayes(k, V).fit(X, y)
     every_value = np.tile(np.arange(V)[:, None], X.shape[1])
     np.testing.assert_allclose(np.exp(model.log_likelihood(every_value)).sum(axis=0), 1)
@@ -49,7 +49,7 @@ def test_likelihoods_sum_to_one(problem, k, dense_cells):
 @given(problems(), st.integers(1, 5), TABLES)
 def test_chunks_give_exactly_the_fitted_model(problem, n_chunks, dense_cells):
     X, y, unseen, _ = problem
-    with mock.patch.object(counts, "DENSE_CELLS", dense_cells):
+    with mock.patch.object(table, "DENSE_CELLS", dense_cells):
         whole, chunked = NaiveBayes(0.1).fit(X, y), NaiveBayes(0.1)
         for rows in np.array_split(np.argsort(-y), min(n_chunks, len(y))):  # new classes come late
             chunked.partial_fit(X[rows], y[rows])
@@ -65,7 +65,7 @@ def test_the_table_holds_the_plain_counts(problem, dense_cells):
     expected = np.zeros((X.shape[1], V, len(classes)), int)
     for row, c in zip(X, truth, strict=True):
         expected[np.arange(len(row)), row, c] += 1
-    with mock.patch.object(counts, "DENSE_CELLS", dense_cells):
+    with mock.patch.object(table, "DENSE_CELLS", dense_cells):
         model = NaiveBayes(1, V).fit(X, y)
     every_value = np.tile(np.arange(V)[:, None], X.shape[1])
     np.testing.assert_array_equal(model.counts(every_value).swapaxes(0, 1), expected)
@@ -89,7 +89,7 @@ def test_a_table_too_large_to_write_out_is_absent():
 
 def test_clean_arrays_skip_scikit_learn_s_checks():
     X, y = np.eye(4, dtype=np.uint8), np.arange(4)
-    with mock.patch.object(checks, "validation", None):
+    with mock.patch.object(validation, "validation", None):
         assert NaiveBayes().fit(X, y).predict(X).tolist() == [0, 1, 2, 3]
 
 

@@ -7,8 +7,9 @@ from helpers import in_grey, make_arrays
 from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from nbhelpers import InputError, Pixels, best, evaluate, load_dataset, make_classifier
+from nbhelpers import InputError, Pixels, evaluate, load_dataset, make_classifier
 from nbhelpers.analysis.evaluation import score_rungs
+from nbhelpers.recipes import best
 
 
 def kept(model):
@@ -50,7 +51,7 @@ def climbed(accuracy, n_images=100, shape=(28, 28), n_classes=2):
 
     images = np.random.default_rng(0).integers(3, size=(4 * n_classes, *shape), dtype=np.uint8)
     trial = Scripted(images, np.arange(len(images)) % n_classes, None, None, "empirical", 0)
-    return [rung["features"] for rung in best.climb(trial, n_images) if rung["kept"]]
+    return [rung["features"] for rung in best.search(trial, n_images) if rung["kept"]]
 
 
 def scores(**worth):

@@ -14,7 +14,7 @@ from helpers import finish, page, snapshot, start
 
 from nbhelpers import InputError
 from nbhelpers.cli import main
-from nbhelpers.recipes import ASSIGNMENT_PATCHES
+from nbhelpers.recipes.names import ASSIGNMENT_PATCHES
 from nbhelpers.report import batch
 from nbhelpers.report.publish import publishing
 

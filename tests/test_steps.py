@@ -6,10 +6,10 @@ from scipy import ndimage
 from sklearn.model_selection import cross_val_score
 
 from nbhelpers import ImageClassifier, Pixels, make_classifier
-from nbhelpers.bayes.search import make_folds
-from nbhelpers.features.ferns import Ferns, edge_maps
-from nbhelpers.features.grey_ferns import GreyFerns, grey_maps
-from nbhelpers.features.steps import N_WARPS, deskew, mirrored, normalise, shrink, warped
+from nbhelpers.recipes.ferns import Ferns, edge_maps
+from nbhelpers.recipes.grey_ferns import GreyFerns, grey_maps
+from nbhelpers.recipes.steps import N_WARPS, deskew, mirrored, normalise, shrink, warped
+from nbhelpers.selection import make_folds
 
 
 def bar(top=6, bottom=22, left=13, lean=0.0):

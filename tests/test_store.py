@@ -10,7 +10,7 @@ from helpers import make_arrays, write_course
 from nbhelpers import ImageClassifier, InputError, evaluate
 from nbhelpers.analysis.store import RESULT, run_name, store_run
 from nbhelpers.analysis.study import gather
-from nbhelpers.recipes import parse_recipe
+from nbhelpers.recipes.names import parse_recipe
 
 MINE = """from nbhelpers import Pixels
 from tools.limits import LEVEL

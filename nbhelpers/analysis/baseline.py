@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..bayes.threads import one_thread
+from ..recipes.threads import one_thread
 from .predictions import Comparison, Predictions, compare
 
 MOST_TRAINING = 3000

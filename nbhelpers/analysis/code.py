@@ -9,7 +9,7 @@ def model_files(runs: Sequence[Evaluation]) -> list[str]:
     """None for a user's own classifier, since our model had no part in its results."""
     files = []
     if any(run.recipe.family != "classifier" for run in runs):
-        files += ["bayes/model.py", "features/sets.py"]
+        files += ["model.py", "features.py"]
     if any(run.boosted for run in runs):
-        files.append("bayes/boosting.py")
+        files.append("recipes/boosting.py")
     return files

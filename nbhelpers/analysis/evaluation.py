@@ -6,14 +6,14 @@ from typing import Unpack
 import numpy as np
 from sklearn.base import clone
 
-from ..bayes.classifier import ImageClassifier
-from ..bayes.search import K_GRID
-from ..bayes.threads import clock, one_thread
-from ..best import TRIAL_IMAGES, Rung, kept_rungs
 from ..data.dataset import Dataset
 from ..data.load import Source, load_dataset
-from ..ladders import Ladder
-from ..recipes import Recipe, make_classifier, parse_k, parse_recipe
+from ..recipes.best import TRIAL_IMAGES, AblationStep, kept_steps
+from ..recipes.classifier import ImageClassifier
+from ..recipes.names import Recipe, make_classifier, parse_k, parse_recipe
+from ..recipes.recipe_classifier import RecipeClassifier
+from ..recipes.threads import clock, one_thread
+from ..selection import K_GRID
 from .own_classifier import OwnClassifier
 from .predictions import Predictions, compare, label_indices
 from .run import Evaluation, Options, classifier_for, images_of
@@ -35,7 +35,7 @@ def evaluate(
     on_grey = model.reads_grey and data.train.has_grey and data.test.has_grey
     train_images, test_images = images_of(data.train, on_grey), images_of(data.test, on_grey)
     model.fit(train_images, data.train.labels)
-    ladder = model.ladder_ if isinstance(model, Ladder) else []
+    ladder = model.ladder_ if isinstance(model, RecipeClassifier) else []
     scores, times = _timed_scores(model, test_images)
     timings = [times]
     while len(timings) < MOST_TIMINGS and np.sum(timings) < ENOUGH_SECONDS and not ladder:
@@ -107,10 +107,10 @@ def _evaluate_own(data: Dataset, recipe: Recipe, k: float | str) -> Evaluation:
 @one_thread
 def score_rungs(run: Evaluation) -> Evaluation:
     """Add to each rung that a recipe kept its test accuracy, and what it changed from the last."""
-    kept = kept_rungs(run.ladder)
+    kept = kept_steps(run.ladder)
     if run.features == "best" and len(run.data.train) > TRIAL_IMAGES:
         # A trial on a sample would understate it, beside runs that were validated on all images.
-        assert isinstance(run.model, Ladder)
+        assert isinstance(run.model, RecipeClassifier)
         kept[-1]["validation"] = run.model.validate(run.train_images, run.data.train.labels)
     before = None
     for rung in kept:
@@ -123,7 +123,7 @@ def score_rungs(run: Evaluation) -> Evaluation:
     return run
 
 
-def _predict_rung(run: Evaluation, rung: Rung) -> Predictions:
+def _predict_rung(run: Evaluation, rung: AblationStep) -> Predictions:
     options = run.options | Options(calibrate=False)
     model = make_classifier(rung["features"], rung["k"], **options)
     on_grey = run.on_grey and model.reads_grey

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..bayes.classifier import ImageClassifier
-from ..bayes.model import NaiveBayes, log_likelihood
 from ..data.grey import LEVEL_INK
 from ..errors import InputError
-from ..features.images import BLACK, FULL_INK
-from ..features.sets import Patches, Pixels
+from ..features import Patches, Pixels
+from ..images import BLACK, FULL_INK
+from ..model import NaiveBayes, log_likelihood
+from ..recipes.classifier import ImageClassifier
 from .run import Evaluation
 
 Box = tuple[slice, slice]

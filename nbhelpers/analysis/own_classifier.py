@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from ..errors import InputError, refusing
-from ..features.own import located
+from ..recipes.own import located
 
 SCORE_METHODS = "predict_joint_log_proba", "predict_log_proba", "predict_proba"
 LEAST_LOG = np.log(np.finfo(float).tiny)  # stands for the logarithm of 0

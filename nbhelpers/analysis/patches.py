@@ -7,10 +7,10 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from ..bayes.model import NaiveBayes
 from ..data.dataset import Split
-from ..features.images import image_blocks
-from ..features.sets import Patches
+from ..features import Patches
+from ..images import image_blocks
+from ..model import NaiveBayes
 from .run import Evaluation
 
 Pairs = list[tuple[Evaluation, Evaluation]]

@@ -9,11 +9,11 @@ import numpy as np
 import scipy
 import sklearn
 
-from ..bayes.search import check_foldable
-from ..bayes.training import training_codes
 from ..data.dataset import Dataset
-from ..features.sets import FeatureSet
-from ..recipes import Recipe, parse_recipe
+from ..features import FeatureSet
+from ..recipes.names import Recipe, parse_recipe
+from ..recipes.training import training_codes
+from ..selection import check_foldable
 
 PACKAGE = Path(__file__).parents[1]
 SAMPLE = 20  # images on which a built-in feature set is tried out

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr
 
-from ..bayes import search
+from .. import selection
 from .run import Evaluation
 
 
@@ -33,4 +33,4 @@ def promise_p(promised: float, run: Evaluation) -> float:
 
 
 def count_folds(run: Evaluation) -> int:
-    return search.count_folds(run.train_images, run.data.train.labels)
+    return selection.count_folds(run.train_images, run.data.train.labels)

@@ -6,10 +6,10 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from ..bayes.boosting import BoostedBayes
-from ..bayes.model import NaiveBayes
-from ..bayes.threads import one_thread
 from ..data.dataset import Dataset, Split
+from ..model import NaiveBayes
+from ..recipes.boosting import BoostedBayes
+from ..recipes.threads import one_thread
 
 MOST_IMAGES = 1000
 MOST_CLASSES = 10

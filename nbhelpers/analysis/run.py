@@ -8,14 +8,14 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from ..bayes.classifier import ImageClassifier
-from ..bayes.model import Priors
-from ..bayes.search import ASSIGNMENT_RANGE, best_k
-from ..best import Rung, kept_rungs
 from ..data.dataset import Dataset, Split
 from ..errors import InputError
-from ..ladders import Ladder
-from ..recipes import Recipe, make_classifier, parse_recipe
+from ..model import Priors
+from ..recipes.best import AblationStep, kept_steps
+from ..recipes.classifier import ImageClassifier
+from ..recipes.names import Recipe, make_classifier, parse_recipe
+from ..recipes.recipe_classifier import RecipeClassifier
+from ..selection import ASSIGNMENT_RANGE, best_k
 from ..text import decimal, pct
 from .own_classifier import OwnClassifier
 from .predictions import Predictions
@@ -43,7 +43,7 @@ class Evaluation(Predictions):
     n_values: int | None = None
     cv_curve: dict[float, float] = field(default_factory=dict)  # accuracy by k, if searched for
     test_curve: dict[float, float] = field(default_factory=dict)  # if boosted, at its own k only
-    ladder: list[Rung] = field(default_factory=list)
+    ladder: list[AblationStep] = field(default_factory=list)
     has_joint_scores: bool = True  # otherwise `scores` are log posteriors, or None
     log_ink: np.ndarray | None = None  # from a user's own table: (n_classes, rows, columns)
 
@@ -57,7 +57,7 @@ class Evaluation(Predictions):
     @property
     def winner(self) -> str:
         """The name of what was fitted, which for a recipe is its last kept rung."""
-        kept = kept_rungs(self.ladder)
+        kept = kept_steps(self.ladder)
         return kept[-1]["features"] if kept else self.features
 
     @property
@@ -67,7 +67,7 @@ class Evaluation(Predictions):
     @property
     def validation(self) -> float | None:
         """Its accuracy on held-out training images. For `best`, the last that was measured."""
-        kept = kept_rungs(self.ladder)
+        kept = kept_steps(self.ladder)
         measured = [rung["validation"] for rung in kept if "validation" in rung]
         return measured[-1] if measured else self.cv_accuracy
 
@@ -90,7 +90,7 @@ class Evaluation(Predictions):
         if recipe.family == "classifier":
             return OwnClassifier(recipe.base).fit(*training)
         model = classifier_for(self.data, recipe, self.k or "cv", self.options)
-        if isinstance(model, Ladder):
+        if isinstance(model, RecipeClassifier):
             return model.fit(*training, ladder=self.ladder)
         return model.fit(*training)
 
@@ -199,6 +199,6 @@ def classifier_for(
 ) -> ImageClassifier:
     """As make_classifier. A recipe also learns how this data's grey is cut into levels."""
     model = make_classifier(features, k, **options)
-    if isinstance(model, Ladder):
+    if isinstance(model, RecipeClassifier):
         model.thresholds = data.reading.thresholds
     return model

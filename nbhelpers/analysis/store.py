@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..bayes.state import restore_classifier, state_of
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..recipes import Recipe, make_classifier
+from ..recipes.names import Recipe, make_classifier
+from ..recipes.state import restore_classifier, state_of
 from ..text import slug
 from .provenance import provenance
 from .run import Evaluation

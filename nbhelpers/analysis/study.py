@@ -9,8 +9,8 @@ from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
 from ..data.load import Source, load_datasets
 from ..errors import InputError
-from ..features.images import GREY
-from ..recipes import ASSIGNMENT_PATCHES, parse_k, parse_recipe
+from ..images import GREY
+from ..recipes.names import ASSIGNMENT_PATCHES, parse_k, parse_recipe
 from ..text import slug
 from .evaluation import evaluate, score_rungs
 from .provenance import try_out

@@ -5,10 +5,10 @@ from timeit import repeat
 import numpy as np
 import pandas as pd
 
-from ..bayes.model import NaiveBayes
-from ..bayes.threads import clock, one_thread
 from ..data.dataset import Dataset
-from ..features.sets import Patches
+from ..features import Patches
+from ..model import NaiveBayes
+from ..recipes.threads import clock, one_thread
 
 # The smallest case: large enough that the work outweighs the fixed cost, whatever the data.
 FEATURES, IMAGES = 250, 4000

@@ -15,11 +15,11 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 from sklearn.base import clone
 
-from ..bayes.model import NaiveBayes
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..features.sets import FeatureSet, Patches, Pixels
-from ..recipes import parse_recipe
+from ..features import FeatureSet, Patches, Pixels
+from ..model import NaiveBayes
+from ..recipes.names import parse_recipe
 from .program import COUNTING, REFERENCE, SUMMING, TRAINING, Program, Training, Values
 
 Rows = tuple[int, ...]  # indices of test images

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from ..recipes import parse_k
+from ..recipes.names import parse_k
 from ..text import decimal, listing
 from .exam import Exam
 from .files import list_files, name_as_text, start_folder

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bayes.threads import one_thread
 from ..errors import InputError
+from ..recipes.threads import one_thread
 from .exam import Exam
 from .forms import readings
 from .outputs import Matrix, Output, Scores

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..bayes.model import NaiveBayes, log_likelihood
-from ..features.sets import FeatureSet
+from ..features import FeatureSet
+from ..model import NaiveBayes, log_likelihood
 
 
 class Training(NamedTuple):

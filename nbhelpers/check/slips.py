@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy import log, ndarray, where
 
-from ..features.images import BLACK, BLANK, GREY
-from ..features.sets import Patches, Pixels, Ternary
+from ..features import Patches, Pixels, Ternary
+from ..images import BLACK, BLANK, GREY
 from .exam import Exam
 from .program import Training
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from ..analysis.run import Evaluation
-from ..features.steps import PREPARATIONS
-from ..recipes import FEATURE_SETS, RECIPES, STEPS, parse_recipe
+from ..recipes.names import FEATURE_SETS, RECIPES, STEPS, parse_recipe
+from ..recipes.steps import PREPARATIONS
 from .widgets import row
 
 PATCHES = "disjoint", "overlap"

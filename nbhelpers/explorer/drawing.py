@@ -6,12 +6,12 @@ import numpy as np
 from .. import plots
 from ..analysis.evidence import evidence_map
 from ..analysis.run import Evaluation, images_of
-from ..bayes.classifier import ImageClassifier
-from ..bayes.threads import one_thread
 from ..data.grey import to_levels
 from ..data.photo.digit import SIDE, inked
 from ..predict.hands import with_hands
-from ..recipes import make_classifier
+from ..recipes.classifier import ImageClassifier
+from ..recipes.names import make_classifier
+from ..recipes.threads import one_thread
 from ..text import escape
 from .panels import class_name
 from .state import State, message

@@ -5,11 +5,11 @@ import numpy as np
 
 from .. import plots
 from ..analysis.evidence import evidence_map, imagine
-from ..bayes.classifier import ImageClassifier
-from ..bayes.threads import one_thread
 from ..data.dataset import Dataset
 from ..plots.tiles import Tile, draw_tiles
-from ..recipes import make_classifier
+from ..recipes.classifier import ImageClassifier
+from ..recipes.names import make_classifier
+from ..recipes.threads import one_thread
 from ..text import counted, escape, quoted
 from .state import State
 from .widgets import Matrix, paint, panel, picture, row

@@ -11,13 +11,13 @@ from IPython import get_ipython
 from ..analysis.evaluation import evaluate
 from ..analysis.provenance import try_out
 from ..analysis.run import Evaluation
-from ..bayes.threads import one_thread
-from ..best import BOOSTED_K
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
 from ..data.load import Source, load_dataset
 from ..errors import InputError
-from ..recipes import FEATURE_SETS, parse_recipe
+from ..recipes.best import BOOSTED_K
+from ..recipes.names import FEATURE_SETS, parse_recipe
+from ..recipes.threads import one_thread
 from ..text import escape
 from .controls import Controls
 

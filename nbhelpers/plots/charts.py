@@ -12,8 +12,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from ..analysis.run import Evaluation
-from ..bayes.search import ASSIGNMENT_RANGE
 from ..errors import InputError
+from ..selection import ASSIGNMENT_RANGE
 from ..text import decimal, pct
 from .base import PAGE_INCHES, Margins, Picture, new_axes, undecorated
 from .colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED

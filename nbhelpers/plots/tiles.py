@@ -12,7 +12,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
-from ..features.images import BLACK, FULL_INK
+from ..images import BLACK, FULL_INK
 from .base import PAGE_INCHES, Margins, new_axes
 from .labels import LARGEST_TYPE, text_inches, verbatim
 

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from ..bayes.classifier import ImageClassifier
-from ..bayes.search import Folds, fit_temperature, make_folds
-from ..bayes.threads import one_thread
 from ..errors import InputError, refusing
-from ..features.images import image_blocks
-from ..features.steps import warped
+from ..images import image_blocks
+from ..recipes.classifier import ImageClassifier
+from ..recipes.steps import warped
+from ..recipes.threads import one_thread
+from ..selection import Folds, fit_temperature, make_folds
 from .likeness import Likeness, describe
 
 ENOUGH, MOST = 250, 2000  # held-out images

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import ndimage
 
-from ..bayes.state import restore_classifier, state_of
-from ..bayes.training import codes_of
 from ..data.dataset import Form
 from ..errors import InputError, refusing
-from ..features.images import BLACK, FULL_INK
-from ..features.sets import FeatureSet
-from ..recipes import parse_recipe
+from ..features import FeatureSet
+from ..images import BLACK, FULL_INK
+from ..recipes.names import parse_recipe
+from ..recipes.state import restore_classifier, state_of
+from ..recipes.training import codes_of
 from .archive import Arrays, check_replaceable, checksum, damaged, read_arrays, write_arrays
 from .doubt import Doubt
 from .likeness import Likeness

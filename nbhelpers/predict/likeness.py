@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
-from ..features.images import image_blocks
-from ..features.steps import normalise, shrink
+from ..images import image_blocks
+from ..recipes.steps import normalise, shrink
 
 DIRECTIONS, CELLS = 8, 7  # the image is seen as CELLS × CELLS overlapping cells
 BLUR = 0.7  # pixels

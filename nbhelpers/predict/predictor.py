@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..bayes.classifier import ImageClassifier
-from ..bayes.threads import one_thread
 from ..data.dataset import Form
+from ..recipes.classifier import ImageClassifier
+from ..recipes.threads import one_thread
 from .doubt import Doubt
 
 

@@ -13,7 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 from ..data.formats.unlabelled import Seen
 from ..data.grey import LEVEL_INK
 from ..errors import InputError
-from ..features.images import BLACK
+from ..images import BLACK
 from ..writing import check_writable, whole_file
 
 MOST = 200  # images

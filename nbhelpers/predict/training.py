@@ -6,11 +6,11 @@ import numpy as np
 
 from ..analysis.run import Evaluation, classifier_for, images_of
 from ..analysis.study import data_recipe
-from ..bayes.classifier import ImageClassifier
 from ..data.dataset import Dataset
 from ..data.load import Source, load_dataset
-from ..features.sets import FeatureSet
-from ..recipes import Recipe, parse_recipe
+from ..features import FeatureSet
+from ..recipes.classifier import ImageClassifier
+from ..recipes.names import Recipe, parse_recipe
 from .doubt import Doubt
 from .hands import with_hands
 from .predictor import Predictor

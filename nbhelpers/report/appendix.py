@@ -11,7 +11,7 @@ from . import PACKAGE
 from .gaps import gap
 from .markdown import python_html
 
-USUAL_FILES = ("bayes/model.py", "features/sets.py")  # for a notebook that names none
+USUAL_FILES = ("model.py", "features.py")  # for a notebook that names none
 RUN_AGAIN = "Put that file beside the notebook, or export with --execute --code appendix."
 
 

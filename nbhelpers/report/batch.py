@@ -21,7 +21,7 @@ from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError
 from ..plots.fonts import no_font, unprintable
-from ..recipes import Recipe, parse_k, parse_recipe
+from ..recipes.names import Recipe, parse_k, parse_recipe
 from ..text import to_csv
 from . import NOTEBOOKS
 from .kernels import Kernels

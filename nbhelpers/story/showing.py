@@ -18,7 +18,7 @@ from ..plots.base import Picture
 from ..text import checksum, escape, html_table, slug
 from .magic import flush
 
-MODEL_FILES = ("bayes/model.py", "features/sets.py")
+MODEL_FILES = ("model.py", "features.py")
 PACKAGES = "nbhelpers", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "papermill"
 
 

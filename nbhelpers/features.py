@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import InputError, refusing
+from .errors import InputError, refusing
 from .images import BLACK, BLANK, FULL_INK, blocks, check_images
-from .own import located, probe
+from .recipes.own import located, probe
 
 MAX_PATCH_AREA = 32
 # So many stay in the processor's caches:

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from ..features.images import blocks
+from ..images import blocks
 from .bands import DenseBand, SparseBand
 
 BAND = 128

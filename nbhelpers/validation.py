@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import validation
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 
-from ..errors import InputError, refusing
+from .errors import InputError, refusing
 
 MAX_VALUES = 2**32
 

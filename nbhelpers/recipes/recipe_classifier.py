@@ -5,15 +5,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .bayes import search
-from .bayes.checks import check_labels
-from .bayes.classifier import ImageClassifier
-from .bayes.model import Priors
-from .bayes.threads import one_thread
-from .best import Rung, Trial, climb, kept_rungs
-from .data.grey import COURSE_THRESHOLDS, Thresholds
-from .errors import InputError
-from .recipes import make_classifier
+from .. import selection
+from ..data.grey import COURSE_THRESHOLDS, Thresholds
+from ..errors import InputError
+from ..model import Priors
+from ..validation import check_labels
+from .best import AblationStep, Trial, kept_steps, search
+from .classifier import ImageClassifier
+from .names import make_classifier
+from .threads import one_thread
 
 FIXED_LADDERS = {  # each rung's name and k
     "best-digits": [
@@ -31,7 +31,7 @@ FIXED_LADDERS = {  # each rung's name and k
 }
 
 
-class Ladder(ImageClassifier):
+class RecipeClassifier(ImageClassifier):
     """A recipe by name. Fitting sets `ladder_`, and `winner_`, the name of its last kept rung.
 
     It then has the winner's `features`, `prepare`, `copies` and `boost`. With k="cv", each rung has
@@ -59,12 +59,12 @@ class Ladder(ImageClassifier):
         return self.name not in FIXED_LADDERS
 
     @one_thread
-    def fit(self, X: ArrayLike, y: ArrayLike, ladder: list[Rung] | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, ladder: list[AblationStep] | None = None) -> Self:
         """A `ladder` that was found before takes the place of the search."""
         images = self._first_images(X)
         labels = check_labels(y, images)
         self.ladder_ = ladder or self._rungs(images, labels)
-        top = kept_rungs(self.ladder_)[-1]
+        top = kept_steps(self.ladder_)[-1]
         winner = make_classifier(top["features"], seed=self.seed)
         self.winner_ = top["features"]
         self.features, self.prepare = winner.features, winner.prepare
@@ -80,19 +80,19 @@ class Ladder(ImageClassifier):
     def validate(self, X: ArrayLike, y: np.ndarray) -> float:
         """The winner's accuracy on one fold of the training images, when fitted without it."""
         seen = self.as_seen(X)
-        folds = search.quick_folds(seen, y, self.seed)[:1]
+        folds = selection.quick_folds(seen, y, self.seed)[:1]
         scored = self.trainer().held_out(seen, y, folds, [self.k_])
-        return search.accuracy_by_k(scored, [self.k_])[self.k_]
+        return selection.accuracy_by_k(scored, [self.k_])[self.k_]
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         chosen = f", fitted as {self.winner_} with k = {self.k_:g}" if hasattr(self, "k_") else ""
         return f"<the recipe {self.name}{chosen}>"
 
-    def _rungs(self, images: np.ndarray, labels: np.ndarray) -> list[Rung]:
+    def _rungs(self, images: np.ndarray, labels: np.ndarray) -> list[AblationStep]:
         given_k = None if self.k == "cv" else float(self.k)
         if self.name in FIXED_LADDERS:
             fixed = FIXED_LADDERS[self.name]
-            return [Rung(features=name, k=given_k or k, kept=True) for name, k in fixed]
+            return [AblationStep(features=name, k=given_k or k, kept=True) for name, k in fixed]
         thresholds = self.thresholds if self.fitted_on_grey_ else None
         trial = Trial(images, labels, thresholds, given_k, self.priors, self.seed)
-        return climb(trial, len(images))
+        return search(trial, len(images))

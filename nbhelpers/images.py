@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
+from .errors import InputError
 
 BLANK, GREY, BLACK = 0, 1, 2  # the three levels
 FULL_INK = 255  # grey runs from 0 to here

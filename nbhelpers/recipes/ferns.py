@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from ..errors import InputError
-from .images import image_blocks
-from .sets import MAX_PATCH_AREA, FeatureSet, join_bits
+from ..features import MAX_PATCH_AREA, FeatureSet, join_bits
+from ..images import image_blocks
 
 MAX_FERNS = 2**16
 PIXELS_AT_ONCE = 2**17  # each pixel becomes a dozen maps or more

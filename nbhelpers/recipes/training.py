@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..features.images import image_blocks
-from ..features.sets import FeatureSet
-from ..features.steps import Copies
+from ..features import FeatureSet
+from ..images import image_blocks
+from ..model import NaiveBayes, Priors
+from ..selection import Folds, Scored
+from ..validation import check_values, whole_numbers
 from .boosting import BoostedBayes
-from .checks import check_values, whole_numbers
-from .model import NaiveBayes, Priors
-from .search import Folds, Scored
+from .steps import Copies
 
 Model = NaiveBayes | BoostedBayes
 BATCH = 2**15  # rows counted at once; few large batches are quicker than many small ones

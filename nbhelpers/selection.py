@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import log_softmax
 
-from ..data.dataset import originals
-from ..errors import InputError
+from .data.dataset import originals
+from .errors import InputError
 
 K_GRID = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
 BOOSTED_KS = (0.1, 1.0, 10.0)  # few, as each needs a fit of its own

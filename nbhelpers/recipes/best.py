@@ -8,11 +8,11 @@ from typing import NamedTuple, NotRequired, TypedDict
 import numpy as np
 from tqdm import tqdm
 
-from .bayes import search
-from .bayes.model import Priors
-from .data.grey import LEVEL_INK, Thresholds, to_levels
-from .features.steps import COPIES, SMALL_SIDE, Copies, prepare
-from .recipes import make_classifier
+from .. import selection
+from ..data.grey import LEVEL_INK, Thresholds, to_levels
+from ..model import Priors
+from .names import make_classifier
+from .steps import COPIES, SMALL_SIDE, Copies, prepare
 
 # Steps are tried in small: on a sample, with few ferns and few copies.
 TRIAL_IMAGES = 3000
@@ -34,7 +34,7 @@ MOST_TO_COPY = 6000  # more images gain little by copies
 MOST_SCORES_TO_COPY = 100_000  # images times classes; more are slow to boost
 
 
-class Rung(TypedDict):
+class AblationStep(TypedDict):
     features: str
     k: float
     kept: bool
@@ -45,7 +45,7 @@ class Rung(TypedDict):
     p: NotRequired[float]
 
 
-def kept_rungs(ladder: list[Rung]) -> list[Rung]:
+def kept_steps(ladder: list[AblationStep]) -> list[AblationStep]:
     return [rung for rung in ladder if rung["kept"]]
 
 
@@ -86,7 +86,7 @@ class Trial:
         self.k = k
         self.priors = priors
         self.seed = seed
-        self.folds = search.quick_folds(self.levels, self.labels, seed, TRIAL_FOLDS)
+        self.folds = selection.quick_folds(self.levels, self.labels, seed, TRIAL_FOLDS)
         self.prepared: dict[tuple, np.ndarray] = {}
 
     def as_seen(self, name: str) -> np.ndarray:
@@ -97,16 +97,16 @@ class Trial:
             self.prepared[kind] = prepare(model.prepare, images)
         return self.prepared[kind]
 
-    def judge(self, name: str) -> Rung:
+    def judge(self, name: str) -> AblationStep:
         model = make_classifier(name, priors=self.priors, seed=self.seed)
         if model.copies:
             model.copies = partial(_first_copies, model.copies)
         usual_ks = [BOOSTED_K] if model.boost else PLAIN_KS
         ks = [self.k] if self.k else usual_ks
         scored = model.trainer().held_out(self.as_seen(name), self.labels, self.folds, ks)
-        accuracy = search.accuracy_by_k(scored, ks)
-        k = search.best_k(accuracy)
-        return Rung(features=name, k=k, validation=accuracy[k], kept=False)
+        accuracy = selection.accuracy_by_k(scored, ks)
+        k = selection.best_k(accuracy)
+        return AblationStep(features=name, k=k, validation=accuracy[k], kept=False)
 
 
 def _first_copies(
@@ -121,7 +121,7 @@ class Stage(NamedTuple):
     must_mend: float = 0  # this share of the mistakes so far
 
 
-def climb(trial: Trial, n_images: int) -> list[Rung]:
+def search(trial: Trial, n_images: int) -> list[AblationStep]:
     """Plain counts set the mark. Then each stage keeps its best choice, if that does no harm."""
     n_classes = len(np.unique(trial.labels))
     stages = [
@@ -156,7 +156,7 @@ def climb(trial: Trial, n_images: int) -> list[Rung]:
         return ladder
     n_ferns = _affordable_ferns(n_images, n_classes, bool(top.copies))
     if n_ferns != TRIAL_FERNS:
-        ladder.append(Rung(features=top.name(n_ferns), k=trial.k or BOOSTED_K, kept=True))
+        ladder.append(AblationStep(features=top.name(n_ferns), k=trial.k or BOOSTED_K, kept=True))
     return ladder
 
 

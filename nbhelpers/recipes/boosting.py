@@ -21,11 +21,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from tqdm import tqdm
 
+from ..counts.bands import tally
 from ..errors import InputError
-from ..features.images import blocks
-from .bands import tally
-from .checks import check_codes, check_k, check_labels, check_values, joined_classes
-from .model import MapClassifier, Priors, log_prior
+from ..images import blocks
+from ..model import MapClassifier, Priors, log_prior
+from ..validation import check_codes, check_k, check_labels, check_values, joined_classes
 
 GROUP = 16
 STEP = 0.5  # a larger step can overshoot where all of a group's features say the same

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 from scipy import ndimage, sparse
 
-from .images import blocks, image_blocks
+from ..images import blocks, image_blocks
 
 Preparation = Callable[[np.ndarray], np.ndarray]
 Copies = Callable[[np.ndarray, np.random.Generator], Iterator[np.ndarray]]

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..images import FULL_INK, check_images
 from .ferns import Ferns, framed
-from .images import FULL_INK, check_images
 
 N_MAPS = 27
 WIDTHS = (0.5, 1, 1.8)  # a fern is narrow, middling or wide

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from .. import selection
 from ..data.grey import LEVEL_INK, Thresholds, to_levels
 from ..errors import InputError
-from ..features.images import BLACK, as_bytes, check_images, image_blocks
-from ..features.sets import FeatureSet, TakesImages
-from ..features.steps import Copies, Preparation, prepare
-from . import search
-from .checks import check_k, check_labels
-from .model import MapClassifier, NaiveBayes, Priors
+from ..features import FeatureSet, TakesImages
+from ..images import BLACK, as_bytes, check_images, image_blocks
+from ..model import MapClassifier, NaiveBayes, Priors
+from ..validation import check_k, check_labels
+from .steps import Copies, Preparation, prepare
 from .threads import clock, one_thread
 from .training import Model, Trained, Trainer, codes_of, training_codes
 
@@ -182,17 +182,17 @@ class ImageClassifier(MapClassifier, TakesImages):
             if not self.calibrate:
                 return
 
-        make_folds = search.quick_folds if self.boost else search.make_folds
+        make_folds = selection.quick_folds if self.boost else selection.make_folds
         folds = make_folds(seen, labels, self.seed)
         whole = None if self.boost else Trained(self.features_, [self.model_])
         held_out = partial(self.trainer().held_out, seen, labels, folds, whole=whole)
         if k == "cv":
-            ks = search.BOOSTED_KS if self.boost else search.K_GRID
-            self.cv_accuracy_ = search.accuracy_by_k(held_out(ks), ks)
-            self.k_ = search.best_k(self.cv_accuracy_)
+            ks = selection.BOOSTED_KS if self.boost else selection.K_GRID
+            self.cv_accuracy_ = selection.accuracy_by_k(held_out(ks), ks)
+            self.k_ = selection.best_k(self.cv_accuracy_)
         if self.calibrate:
             scores, truth = zip(*held_out([self.k_]), strict=True)
-            least = search.LEAST_BOOSTED_TEMPERATURE if self.boost else 1
-            self.temperature_ = search.fit_temperature(
+            least = selection.LEAST_BOOSTED_TEMPERATURE if self.boost else 1
+            self.temperature_ = selection.fit_temperature(
                 np.hstack(scores)[0], np.hstack(truth), least
             )

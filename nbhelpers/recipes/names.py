@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .bayes.checks import check_k
-from .bayes.classifier import ImageClassifier
-from .bayes.model import Priors
-from .errors import InputError, refusing
-from .features.ferns import Ferns
-from .features.grey_ferns import GreyFerns
-from .features.own import Sources, load_object
-from .features.sets import FeatureSet, Patches, Pixels, Ternary
-from .features.steps import COPIES, PREPARATIONS
+from ..errors import InputError, refusing
+from ..features import FeatureSet, Patches, Pixels, Ternary
+from ..model import Priors
+from ..validation import check_k
+from .classifier import ImageClassifier
+from .ferns import Ferns
+from .grey_ferns import GreyFerns
+from .own import Sources, load_object
+from .steps import COPIES, PREPARATIONS
 
 FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
     "pixels": Pixels,
@@ -81,9 +81,9 @@ def make_classifier(
     """A classifier by name, such as "overlap-3x3", "deskew+ternary", "mine.py:Edges" or "best"."""
     recipe = parse_recipe(features, seed)
     if recipe.family == "recipe":
-        from .ladders import Ladder  # which makes its rungs with this function
+        from .recipe_classifier import RecipeClassifier  # which makes its rungs with this function
 
-        return Ladder(recipe.name, parse_k(k), priors, calibrate, seed)
+        return RecipeClassifier(recipe.name, parse_k(k), priors, calibrate, seed)
     if not isinstance(recipe.base, FeatureSet):
         uses = "Give it to `evaluate` or `nbhelpers report`; here a feature set is needed."
         raise InputError(f"{recipe.name} is a whole classifier. {uses}")

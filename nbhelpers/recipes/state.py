@@ -13,16 +13,16 @@ from collections.abc import Mapping
 import numpy as np
 from sklearn.base import clone
 
+from ..counts.table import CountTable
 from ..errors import InputError
-from ..features.ferns import Ferns
-from ..features.grey_ferns import GreyFerns
-from ..features.sets import FeatureSet, Patches, Pixels, Ternary
-from ..features.steps import PREPARATIONS
+from ..features import FeatureSet, Patches, Pixels, Ternary
+from ..model import NaiveBayes
+from ..validation import check_priors
 from .boosting import BoostedBayes
-from .checks import check_priors
 from .classifier import ImageClassifier
-from .counts import CountTable
-from .model import NaiveBayes
+from .ferns import Ferns
+from .grey_ferns import GreyFerns
+from .steps import PREPARATIONS
 from .training import Model
 
 State = Mapping[str, np.ndarray]

@@ -11,10 +11,17 @@ from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-from ..errors import InputError
-from ..features.images import blocks
-from .checks import check_codes, check_k, check_labels, check_priors, check_values, joined_classes
-from .counts import FEW_VALUES, CountTable
+from .counts.table import FEW_VALUES, CountTable
+from .errors import InputError
+from .images import blocks
+from .validation import (
+    check_codes,
+    check_k,
+    check_labels,
+    check_priors,
+    check_values,
+    joined_classes,
+)
 
 Priors = str | Mapping[object, float] | Sequence[float]
 MAX_TABLE = 2**27  # the most numbers that feature_log_prob_ writes out

@@ -1,1 +1,0 @@
-"""Counts, formulas, and the classifier around them."""

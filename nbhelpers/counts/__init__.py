@@ -1,0 +1,1 @@
+"""The tuned table of counts behind model.py. It is optional reading."""

@@ -1,1 +1,0 @@
-"""From images to codes, and the steps that prepare or distort images."""
