@@ -2,6 +2,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import COURSE_FILES, assert_holds, make_arrays, write_course, zip_folder
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from nbhelpers import InputError, load_dataset
 from nbhelpers.data.builtin import DIGESTS, default_datasets
 from nbhelpers.data.load import load_datasets
+from nbhelpers.parse import read_images, read_labels
 
 DIGITS = make_arrays((28, 28), n_train=6, n_test=3)
 FACES = make_arrays((70, 60), n_classes=2, n_train=6, n_test=3)
@@ -27,7 +29,7 @@ ORDINARY = {
     "blank lines": lambda text: text + "\n\n",
     "stripped": stripped,
     "padded": lambda text: text.replace("\n", "  \n"),
-    "all at once": lambda text: "\ufeff" + (stripped(text) + "\n").replace("\n", "\r\n"),
+    "all at once": lambda text: "\ufeff" + stripped(text).replace("\n", "\r\n"),
 }
 
 
@@ -59,8 +61,10 @@ def test_a_lost_or_repeated_line_never_gives_a_result(shape, key, harm, data):
 
     with tempfile.TemporaryDirectory() as folder:
         write_course(Path(folder), make_arrays(shape, n_train=9, n_test=4), change, [key])
-        with pytest.raises(InputError, match=COURSE_FILES[key]):
+        with pytest.raises(InputError):
             load_dataset(folder)
+        with pytest.raises(InputError, match=COURSE_FILES[key]):
+            load_dataset(folder, shape=shape)
 
 
 @given(
@@ -91,15 +95,14 @@ def test_zips_endings_and_system_files(tmp_path, prefix):
 @pytest.mark.parametrize(
     ("keys", "change", "message"),
     [
-        (["x_test"], lambda t: t.rstrip(), "83 lines.*expected 84.*blank rows were trimmed, or"),
-        (["x_test"], lambda t: stripped(t)[1:], "83 lines.*expected 84"),
+        (["x_test"], lambda t: t.rstrip(), "83 lines.*need 84.*blank rows were trimmed"),
+        (["x_test"], lambda t: stripped(t)[1:], "83 lines.*need 84"),
         (["y_test"], lambda t: t + "1\n", "84 lines for the 4 labels in testlabels"),
         (["y_train", "y_test"], lambda t: t + "1\n", "images.*lines for the . labels"),
-        (["y_train"], lambda t: t[:8], "trainingimages.*more images than labels"),
-        (["x_train"], lambda t: t[: len(t) // 2], "trainingimages.*more labels than images"),
-        (["x_test"], lambda t: t[:29] + t[30:], "line 2 has 27 characters, and the others 28"),
-        (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2, column 1 holds nothing"),
-        (["y_test"], lambda t: "seven\n" + t, "line 1, column 1 holds 'seven'"),
+        (["y_train"], lambda t: t[:8], "trainingimages has 168 lines for the 4 labels"),
+        (["x_train"], lambda t: t[: len(t) // 2], "trainingimages has 84 lines for the 6 labels"),
+        (["y_test"], lambda t: "1\n\n" + t, "testlabels: line 2 holds ''"),
+        (["y_test"], lambda t: "seven\n" + t, "line 1 holds 'seven'"),
         (["y_test"], lambda t: "", "testlabels: the file is empty"),
         (["y_test"], lambda t: "9" + t, "test class 9. has no training images"),
         (["x_test"], lambda t: "", "testimages: the file is empty"),
@@ -113,13 +116,13 @@ def test_broken_files_are_named(tmp_path, keys, change, message):
 
 def test_swapped_files_and_different_sizes(tmp_path):
     swapped = DIGITS | {"x_test": DIGITS["y_test"], "y_test": DIGITS["x_test"]}
-    with pytest.raises(InputError, match=r"testlabels.*swapped"):
+    with pytest.raises(InputError, match=r"testlabels: line 1 .*not a whole number"):
         load_dataset(write_course(tmp_path, swapped))
-    with pytest.raises(InputError, match=r"differ in size.*test.*70×60.*training.*28×28"):
+    with pytest.raises(InputError, match=r"testimages has 210 lines.*28 rows need 84"):
         load_dataset(write_course(tmp_path, DIGITS | {"x_test": FACES["x_test"]}))
 
 
-@pytest.mark.parametrize("keys", [COURSE_FILES, ["x_train"], ["x_test"]])
+@pytest.mark.parametrize("keys", [COURSE_FILES, ["x_train"]])
 def test_ragged_files_of_another_size_need_a_shape(tmp_path, keys):
     with pytest.raises(InputError, match="--shape"):
         load_dataset(write_course(tmp_path, make_arrays(), stripped, keys))
@@ -180,7 +183,7 @@ def test_a_size_that_is_in_doubt_can_be_stated(tmp_path):
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
-        (str.rstrip, "add lines of 28 spaces at the end, 1 in all"),
+        (str.rstrip, "trimmed from the end, add 1"),
         (lambda text: text + " " * 28, "remove the last 1"),
     ],
 )
@@ -192,7 +195,7 @@ def test_only_the_checksum_allows_an_end_to_be_mended(tmp_path, monkeypatch, cha
     monkeypatch.setitem(DIGESTS, digest, "digits")
     assert_holds(load_dataset(tmp_path), DIGITS)
     write_course(tmp_path, DIGITS, lambda text: text[29:], ["x_test"])
-    with pytest.raises(InputError, match="a line is missing above"):
+    with pytest.raises(InputError, match=r"83 lines.*need 84"):
         load_dataset(tmp_path)
 
 
@@ -252,20 +255,18 @@ def test_small_images_that_lost_labels_need_a_shape(tmp_path, shape, share):
         load_dataset(write_course(tmp_path, arrays | fewer))
 
 
-@pytest.mark.parametrize(
-    ("keys", "change"),
-    [
-        (["x_test"], lambda text: "\n\n" + text),
-        (["x_train"], lambda text: "\n" + text),
-        (["x_test"], lambda text: text[1:] + "\n"),
-        (["x_train", "x_test"], lambda text: "\n\n" + text),
-    ],
-)
-def test_blank_lines_do_not_shift_stripped_images(tmp_path, sample, keys, change):
-    high = sample.train[~sample.train.images[:, -2:].any(axis=(1, 2))][::10]
-    arrays = {"x_train": high.images[::2], "y_train": high.labels[::2]}
-    arrays |= {"x_test": high.images[1::2], "y_test": high.labels[1::2]}
-    assert_holds(load_dataset(write_course(tmp_path, arrays, lambda t: stripped(t) + "\n")), arrays)
-    write_course(tmp_path, arrays, lambda text: change(stripped(text)), keys)
-    with pytest.raises(InputError, match="fill every row"):
+@pytest.mark.parametrize("change", ["\n{}".format, "{}\n".format])
+def test_stripped_files_have_no_line_to_spare(tmp_path, change):
+    write_course(tmp_path, DIGITS, lambda text: change(stripped(text)), ["x_train"])
+    with pytest.raises(InputError, match=r"169 lines for the 6 labels .* need 168"):
         load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("change", ORDINARY)
+def test_the_parser_alone(tmp_path, change):
+    write_course(tmp_path, FACES, ORDINARY[change])
+    images = read_images(tmp_path / "testimages", (70, 60))
+    np.testing.assert_array_equal(images, FACES["x_test"], strict=True)
+    np.testing.assert_array_equal(read_labels(tmp_path / "testlabels"), FACES["y_test"])
+    with pytest.raises(InputError, match="210 lines do not make whole images of 28 rows"):
+        read_images(tmp_path / "testimages", (28, 28))

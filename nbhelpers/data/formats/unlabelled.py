@@ -18,7 +18,7 @@ from ..grey import BYTES, LEVEL_INK, LEVELS, Span, are_levels, overflows, scaled
 from ..layout import ARRAY_NAME, DOCUMENTS, PICTURE_NAME, matching, other_format
 from ..limits import check_size
 from .arrays import as_images, read_array
-from .course import Sheet
+from .course import read_course_images
 from .pictures import as_grey, in_bytes, read_pages
 from .tables import read_table
 
@@ -87,10 +87,7 @@ def _array_in(file: File, form: Form, label_column: str | None) -> np.ndarray:
         raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
     if re.search(rb"\d", start):
         return read_table(file, form.shape, label_column).pixels
-    sheet = Sheet(file)
-    if 0 < sheet.width < form.shape[1]:
-        raise InputError(f"{file}: its lines have {sheet.width} characters, not {form.shape[1]}.")
-    return sheet.cut(form.shape).images
+    return read_course_images(file, form.shape)
 
 
 def _as_several(source: object, form: Form) -> np.ndarray:
