@@ -40,6 +40,20 @@ def test_a_classifier_that_agrees_with_ours_gives_our_numbers(toy):
     np.testing.assert_allclose(*(ink_pair(run, (2, 0)).log_likelihoods for run in (theirs, ours)))
 
 
+def test_a_running_total_of_its_images_does_not_wrap():
+    class Summing:
+        def fit(self, images, labels):
+            self.total = sum(images)
+
+        def predict(self, images):
+            return [0] * len(images)
+
+    data = load_dataset(make_arrays(n_train=600))
+    total = evaluate(data, Summing()).model.fitted_.total
+    assert total.max() > 255
+    assert total.tolist() == data.train.images.sum(axis=0).ravel().tolist()
+
+
 def test_the_maps_come_from_its_table_and_not_from_ours(toy):
     run = evaluate(toy, BernoulliNB(binarize=1.5))  # which reads grey as blank
     table = run.model.fitted_.feature_log_prob_

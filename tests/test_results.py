@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import in_grey, make_arrays
-from scipy.stats import binomtest
 
 from nbhelpers import (
     Evaluation,
@@ -18,7 +17,6 @@ from nbhelpers import (
     load_dataset,
     make_classifier,
 )
-from nbhelpers.analysis.predictions import wilson_interval
 from nbhelpers.text import to_csv
 
 
@@ -195,12 +193,3 @@ def test_imagined_images_have_their_class_s_ink_rates(toy, features):
 def test_overlapping_patches_cannot_be_imagined(toy):
     with pytest.raises(InputError, match="disjoint"):
         imagine(evaluate(toy, "overlap-2x2", 1).model, 0)
-
-
-@pytest.mark.parametrize(("right", "n"), [(0, 5), (1, 1), (3, 10), (774, 1000), (150, 150)])
-def test_intervals_and_p_values_are_scipy_s(toy, right, n):
-    test = binomtest(right, n)
-    assert wilson_interval(right / n, n) == pytest.approx(test.proportion_ci(0.95, "wilson"))
-    run = evaluate(toy, "disjoint-4x4", 1)
-    found = compare(run, np.where(np.arange(24) < right, run.truth, (run.truth + 1) % 3))
-    assert found.p == pytest.approx(binomtest(found.mended, found.mended + found.broken).pvalue)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..metrics import classification_rates
 from .predictions import Predictions
 
 MOST_CLASSES = 30  # that are all shown
@@ -11,11 +12,12 @@ CONFUSED_CLASSES = 20  # that are shown of more
 def class_results(run: Predictions) -> pd.DataFrame:
     """Each class's test images, recall and precision. A share of no images is NaN."""
     counts = run.confusion_counts().to_numpy()
-    images = pd.Series(counts.sum(axis=1), run.class_names)
-    predictions = pd.Series(counts.sum(axis=0), run.class_names)
-    right = pd.Series(counts.diagonal(), run.class_names)
-    table = {"images": images, "recall": right / images, "precision": right / predictions}
-    return pd.DataFrame(table)
+    columns = {
+        "images": counts.sum(axis=1),
+        "recall": classification_rates(counts),
+        "precision": classification_rates(counts.T),  # the same, by predicted class
+    }
+    return pd.DataFrame(columns, run.class_names)
 
 
 def classes_to_show(run: Predictions) -> list[str]:

@@ -11,6 +11,7 @@ from ..data.grey import LEVEL_INK
 from ..errors import InputError
 from ..features import Patches, Pixels
 from ..images import BLACK, FULL_INK
+from ..metrics import log_odds_ratio
 from ..model import NaiveBayes, log_likelihood
 from ..recipes.classifier import ImageClassifier
 from .run import Evaluation
@@ -29,6 +30,11 @@ class Pair(NamedTuple):
     ink: np.ndarray  # how often each pixel is inked in training
     log_likelihoods: np.ndarray  # log P(F = 1 | c), smoothed
     boxes: list[Box | None]  # where the class's ink most exceeds the other's
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        """The log odds ratio of ink in each pixel, for the first class over the second."""
+        return log_odds_ratio(self.log_likelihoods, 0, 1)
 
 
 def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:

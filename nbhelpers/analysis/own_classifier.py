@@ -91,7 +91,8 @@ class OwnClassifier:
         return type(self.classifier).__name__
 
     def _given(self, images: np.ndarray) -> np.ndarray:
-        return images.reshape(len(images), -1).copy() if self.takes_rows_ else images.copy()
+        copy = images.astype(np.int64)  # a sum of bytes would wrap at 256
+        return copy.reshape(len(images), -1) if self.takes_rows_ else copy
 
     def _class_order(self) -> np.ndarray:
         """Its columns follow its classes_, or else the sorted labels."""

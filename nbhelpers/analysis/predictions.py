@@ -1,14 +1,15 @@
 """All that follows from a predicted class for each test image: rates, confusion and comparisons."""
 
 from dataclasses import dataclass
-from math import sqrt
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, ndtri
+from scipy.stats import binomtest
 
+from .. import metrics
 from ..data.dataset import Dataset
 from ..errors import InputError
 
@@ -27,52 +28,44 @@ class Predictions:
         self.correct = self.truth == self.predicted
         self.mistakes = np.flatnonzero(~self.correct)
         self.accuracy = float(self.correct.mean())
-        self.interval = wilson_interval(self.accuracy, len(self.truth))
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% Wilson interval."""
+        test = binomtest(int(self.correct.sum()), len(self.truth))
+        low, high = test.proportion_ci(0.95, method="wilson")
+        return float(low), float(high)
+
+    @cached_property
+    def _counts(self) -> np.ndarray:
+        return metrics.confusion_counts(self.truth, self.predicted, len(self.class_names))
 
     def confusion_counts(self) -> pd.DataFrame:
-        n = len(self.class_names)
-        counts = np.bincount(self.truth * n + self.predicted, minlength=n * n).reshape(n, n)
-        rows = pd.Index(self.class_names, name="true")
-        return pd.DataFrame(counts, rows, rows.rename("predicted"))
+        return self._by_class(self._counts)
 
     def confusion(self) -> pd.DataFrame:
         """Row percentages. A class without test images has a row of NaN."""
-        counts = self.confusion_counts()
-        return 100 * counts.div(counts.sum(axis=1), axis=0)
+        return self._by_class(metrics.confusion_matrix(self._counts))
 
     def rates(self) -> pd.Series:
         """The fraction of each class's test images that was classified correctly."""
-        return pd.Series(np.diag(self.confusion()) / 100, self.class_names, name="rate")
+        return pd.Series(metrics.classification_rates(self._counts), self.class_names, name="rate")
 
     def confused_pairs(self, n: int = 4) -> list[tuple[int, int]]:
-        """The (true, predicted) cells with the highest rates, without zeros or mirror images."""
-        rates = np.nan_to_num(self.confusion().to_numpy())
-        np.fill_diagonal(rates, 0)
-        cells = np.argwhere(rates > 0)
-        highest_first = np.argsort(-rates[rates > 0], kind="stable")
-        pairs: list[tuple[int, int]] = []
-        for true, predicted in cells[highest_first].tolist():
-            if len(pairs) < n and (predicted, true) not in pairs:
-                pairs.append((true, predicted))
-        return pairs
+        """The (true, predicted) classes with the highest confusion rates."""
+        return metrics.most_confused_pairs(metrics.confusion_matrix(self._counts), n)
 
     def pairs_to_show(self) -> list[tuple[int, int]]:
         return self.confused_pairs() or [(0, 1)]
 
     def outcomes(self) -> dict[str, int]:
         """tp, fp, fn and tn of two classes, where the second is the positive one."""
-        tn, fp, fn, tp = self.confusion_counts().to_numpy().ravel().tolist()
+        tn, fp, fn, tp = self._counts.ravel().tolist()
         return {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
 
-
-def wilson_interval(share: float, n: int) -> tuple[float, float]:
-    """The 95% interval for a share of n. scipy.stats has it too, but takes long to import."""
-    z = float(ndtri(0.975))
-    centre = (2 * n * share + z**2) / (2 * (n + z**2))
-    reach = z * sqrt(4 * n * share * (1 - share) + z**2) / (2 * (n + z**2))
-    low = centre - reach if share > 0 else 0.0
-    high = centre + reach if share < 1 else 1.0
-    return low, high
+    def _by_class(self, matrix: np.ndarray) -> pd.DataFrame:
+        rows = pd.Index(self.class_names, name="true")
+        return pd.DataFrame(matrix, rows, rows.rename("predicted"), copy=True)
 
 
 class Comparison(NamedTuple):
@@ -102,7 +95,7 @@ def compare(
     differing = np.flatnonzero(other.predicted != run.predicted)
     mended = int(other.correct[differing].sum())
     broken = int(run.correct[differing].sum())
-    p = min(1.0, 2 * float(bdtr(min(mended, broken), mended + broken, 0.5)))
+    p = float(binomtest(mended, mended + broken).pvalue) if mended + broken else 1.0
     return Comparison(run.accuracy, other.accuracy, differing, mended, broken, p)
 
 

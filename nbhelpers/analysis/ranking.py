@@ -1,9 +1,8 @@
-"""Which runs validation favours, and whether it kept its promise on the test set."""
+"""Which runs validation favours, and whether the test set agrees with its estimate."""
 
 from collections.abc import Sequence
 
-import numpy as np
-from scipy.special import ndtr
+from scipy.stats import chi2_contingency
 
 from .. import selection
 from .run import Evaluation
@@ -18,18 +17,16 @@ def leaders(runs: Sequence[Evaluation]) -> list[Evaluation]:
 
 
 def promise_p(promised: float, run: Evaluation) -> float:
-    """The two-proportion test of a cross-validated accuracy against the test's, after Yates.
+    """The p-value of the gap between a cross-validated accuracy and the run's test accuracy.
 
-    Both are estimates. scipy.stats has this test, but takes half a second to import.
+    It is the two-proportion test with Yates's correction, since both are estimates.
     """
-    n_train, n_test = len(run.data.train), len(run.data.test)
-    pooled = (promised * n_train + run.accuracy * n_test) / (n_train + n_test)
-    inverse_sizes = 1 / n_train + 1 / n_test
-    gap = abs(promised - run.accuracy) - inverse_sizes / 2
-    if gap <= 0:
-        return 1.0
-    error = np.sqrt(pooled * (1 - pooled) * inverse_sizes)
-    return float(2 * ndtr(-gap / error))
+    if promised == run.accuracy:
+        return 1.0  # the test is undefined where both are 0 or 1
+    n_train = len(run.data.train)
+    validation = [promised * n_train, (1 - promised) * n_train]
+    test = [run.correct.sum(), len(run.mistakes)]
+    return float(chi2_contingency([validation, test]).pvalue)
 
 
 def count_folds(run: Evaluation) -> int:

@@ -8,6 +8,7 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
+from .. import metrics
 from ..data.dataset import Dataset, Split
 from ..errors import InputError
 from ..model import Priors
@@ -56,9 +57,14 @@ class Evaluation(Predictions):
 
     @property
     def winner(self) -> str:
-        """The name of what was fitted, which for a recipe is its last kept rung."""
+        """The name of what was fitted, which for a recipe is its last kept step."""
         kept = kept_steps(self.ladder)
         return kept[-1]["features"] if kept else self.features
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a user's whole classifier made it, in place of the package's model."""
+        return self.recipe.family == "classifier"
 
     @property
     def boosted(self) -> bool:
@@ -120,9 +126,7 @@ class Evaluation(Predictions):
 
     def log_odds(self) -> np.ndarray:
         """Each test image's log posterior odds for its true class. Posteriors would round to 1."""
-        scores = self._known_scores()
-        own = np.arange(len(self.class_names)) == self.truth[:, None]
-        return scores[own] - np.logaddexp.reduce(np.where(own, -np.inf, scores), axis=1)
+        return metrics.log_posterior_odds(self._known_scores(), self.truth)
 
     def prototypes(self, by: str = "posterior") -> pd.DataFrame:
         """The indices of each class's highest and lowest test image, by "posterior" or "joint"."""
@@ -131,8 +135,7 @@ class Evaluation(Predictions):
         if by == "joint" and not self.has_joint_scores:
             raise InputError(f"{self.title} has no predict_joint_log_proba.")
         joint = self._known_scores()[np.arange(len(self.truth)), self.truth]
-        rank = pd.Series(joint if by == "joint" else self.log_odds()).groupby(self.truth)
-        table = pd.DataFrame({"highest": rank.idxmax(), "lowest": rank.idxmin()})
+        table = metrics.prototypes(joint if by == "joint" else self.log_odds(), self.truth)
         return table.rename(index=dict(enumerate(self.class_names)))
 
     def predictions(self) -> pd.DataFrame:
@@ -153,7 +156,7 @@ class Evaluation(Predictions):
         plain["data"] = self.data.digest()
         plain["recipe"] = vars(replace(self.recipe, sources={}, base=None))
         plain["provenance"] = provenance(self.data, self.recipe, self.asked_k, self.options)
-        if self.recipe.family == "classifier":  # it may be slow to fit again, or random
+        if self.is_own:  # it may be slow to fit again, or random
             plain["scores"] = self.scores
         return json.dumps(plain, default=lambda array: array.tolist())
 
