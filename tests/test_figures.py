@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.naive_bayes import BernoulliNB
 
-from nbhelpers import InputError, evaluate, load_dataset, plots
+from nbhelpers import InputError, evaluate, evidence_map, load_dataset, plots
 
 TOP, BOTTOM = (0, 0), (3, 3)
 
@@ -31,9 +31,8 @@ def run():
 
 
 def drawn(ax):
-    """The colours of each tile, without the colour bars, which are one pixel high."""
-    images = [np.asarray(image.get_array()).astype(int) for image in ax.images]
-    return [image for image in images if len(image) > 1]
+    """The colours of each tile."""
+    return [image.to_rgba(image.get_array(), bytes=True).astype(int) for image in ax.images]
 
 
 def test_the_odds_map_holds_the_assignment_s_log_odds(run):
@@ -55,9 +54,7 @@ def test_boxes_lie_where_each_class_has_more_ink(run):
     pixels = [path.get_extents() for path in ax.collections[0].get_paths()]
     for box, style, pixel in zip(ax.patches[-2:], ["-", "--"], [0, 15], strict=True):
         assert box.get_linestyle() == style
-        np.testing.assert_allclose(
-            box.get_path().get_extents().get_points(), pixels[pixel].get_points()
-        )
+        np.testing.assert_allclose(box.get_bbox().get_points(), pixels[pixel].get_points())
 
 
 def test_evidence_is_red_for_the_predicted_class(run):
@@ -66,6 +63,25 @@ def test_evidence_is_red_for_the_predicted_class(run):
     assert evidence[BOTTOM][0] > evidence[BOTTOM][2] + 50
     on_first, on_second = (image[TOP] @ [1, 0, -1, 0] for image in drawn(plots.learned_maps(run)))
     assert on_first > 50 and on_second < -50
+
+
+def test_an_explanation_s_scores_have_the_colours_of_its_map(run):
+    found = evidence_map(run.model, inked(BOTTOM))
+    tiles, ranking = plots.explanation(found, ["top", "bottom"]).axes
+    assert tiles.texts[1].get_text() == "red: for bottom\nblue: for top"
+    assert [tick.get_text() for tick in ranking.get_yticklabels()] == ["bottom", "top"]
+    [dots] = ranking.collections
+    assert dots.get_offsets().tolist() == [[found.scores[1], 0], [found.scores[0], 1]]
+    redness = dots.get_facecolors() @ [1, 0, -1, 0]
+    assert redness[0] > 0.5 and redness[1] < -0.5
+
+
+def test_each_colour_bar_has_the_range_of_its_maps(run):
+    ax = plots.odds_maps(run, [(0, 1)])
+    likelihood, odds = ax.child_axes
+    assert likelihood.get_xlabel() == "log P(ink | class)"
+    assert likelihood.get_xlim() == ax.images[0].get_clim() == ax.images[1].get_clim()
+    assert odds.get_xlim() == ax.collections[0].get_clim() == (-2, 2)
 
 
 def test_charts_draw_the_run_s_numbers(toy):

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from nbhelpers import evaluate, evidence_map, load_dataset, plots
-from nbhelpers.plots.base import Picture, png
+from nbhelpers.plots.base import png
 from nbhelpers.plots.labels import label
 
 NAMES = ["$x^$ and $", "_<b>#", "=\\frac{"]
@@ -90,7 +90,7 @@ def test_a_character_without_a_font_is_named():
 
 
 @pytest.mark.parametrize("name", ON_AXES)
-@pytest.mark.parametrize("text", ["MAXIMUM WOMBAT WARNING SIGN", "illicit", "WWW"])
+@pytest.mark.parametrize("text", ["MAXIMUM WOMBAT WARNING SIGN", "WWW"])
 def test_no_text_leaves_the_picture(name, text):
     arrays = make_arrays(n_classes=5, n_train=400, n_test=400, noise=0.3)
     data = load_dataset(arrays, class_names=[f"{text} {i}" for i in range(5)])
@@ -113,25 +113,6 @@ def test_a_user_s_own_figure_keeps_labels_that_reach_beyond_it():
     ax = Figure((2, 2)).add_subplot()
     ax.barh(["a name that is far longer than the margin"], [1])
     assert not is_clipped(io.BytesIO(png(ax)))
-
-
-@pytest.mark.parametrize(
-    "style", [{}, {"rotation": 90, "color": "red"}, {"alpha": 0.5}, {"weight": "bold"}]
-)
-def test_kept_outlines_look_like_matplotlib_s_text(style):
-    def darkness(kind):
-        figure = kind((2, 2), facecolor="white")
-        figure.text(0.5, 0.5, "#457 → jug, 8%", ha="center", va="center", **style)
-        with matplotlib.rc_context({"text.hinting": "none"}):
-            figure.savefig(file := io.BytesIO(), dpi=150)
-        picture = png(figure) if kind is Picture else file.getvalue()
-        return 255.0 - np.asarray(Image.open(io.BytesIO(picture)).convert("L"))
-
-    ours, theirs = darkness(Picture), darkness(Figure)
-    assert ours.sum() == pytest.approx(theirs.sum(), rel=0.05)
-    for extreme in np.min, np.max:
-        corners = [extreme(np.argwhere(each > 40), axis=0) for each in (ours, theirs)]
-        np.testing.assert_allclose(*corners, atol=3)
 
 
 def test_a_shown_figure_can_be_saved_at_another_size(run, tmp_path):

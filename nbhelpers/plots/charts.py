@@ -2,30 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from ..analysis.run import Evaluation
 from ..errors import InputError
 from ..selection import ASSIGNMENT_RANGE
 from ..text import decimal, pct
-from .base import PAGE_INCHES, Margins, Picture, new_axes, undecorated
+from .base import PAGE_INCHES, X_MARGIN, despine, new_axes, new_figure
 from .colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from .labels import label, name_ticks, verbatim, widest_inches
 
 Curves: TypeAlias = pd.DataFrame | Mapping[str, pd.Series]
 FAMILIES = {"single pixels": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlapping": (BLUE, "o")}
 STYLES = [(BLUE, "o"), (ORANGE, "D"), (GREEN, "^"), (PURPLE, "v"), (GREY, "s")]
-CURVE_INCHES = PAGE_INCHES - 3, 1.65
-BESIDE_A_LEGEND = Margins(0.9, 0.5, 2.3, 0.1)
-LONGEST_RUN_NAME = 40
-MOST_INTERVALS = 6  # between ticks, each of which takes milliseconds to draw
+CURVE_INCHES = 4.5  # the legend takes most of what is left
+ROW_INCHES = 0.19
 K_TICKS = [1e-6, 1e-4, 0.01, 1, 10]
 
 
@@ -35,13 +32,11 @@ def lines(
     ylabel: str,
     ax: Axes | None = None,
     log: bool = False,
-    **style: Any,
+    **style: str | float,
 ) -> Axes:
     """Fractions as percentages: a line for each column of a data frame, or series of a dict."""
-    ax = new_axes(ax, *CURVE_INCHES, BESIDE_A_LEGEND)
-    _plot(ax, curves, style)
-    if log:
-        _log_scale(ax)
+    ax = ax or _axes_beside_legend()
+    _plot(ax, curves, log, **style)
     _legend(ax)
     in_percent(ax.yaxis)
     ax.set(xlabel=xlabel, ylabel=ylabel)
@@ -50,12 +45,10 @@ def lines(
 
 def learning_curves(panels: Mapping[str, pd.DataFrame], fig: Figure | None = None) -> Figure:
     """Accuracy by the number of training images: a panel for each set of images that is scored."""
-    fig = fig or Picture((PAGE_INCHES + 0.2, 2.5), facecolor="white")
-    box = {"left": 0.09, "right": 0.73, "bottom": 0.2, "top": 0.89, "wspace": 0.12}
-    [axes] = fig.subplots(1, len(panels), sharey=True, squeeze=False, gridspec_kw=box)
+    fig = fig or new_figure(PAGE_INCHES, 2.5)
+    [axes] = fig.subplots(1, len(panels), sharey=True, squeeze=False)
     for ax, (scored, curves) in zip(axes, panels.items(), strict=True):
-        _plot(undecorated(ax), curves, {})
-        _log_scale(ax)
+        _plot(ax, curves, log=True)
         ax.set(xlabel="training images", xticks=curves.index)
         ax.set_title(f"on the {scored} images", size=10)
         in_percent(ax.yaxis)
@@ -68,7 +61,7 @@ def smoothing_curve(run: Evaluation, ax: Axes | None = None) -> Axes:
     """Accuracy against k, in cross-validation and on the test set."""
     if run.k is None:
         raise InputError(f"{run.title} is a classifier of your own, whose k is unknown.")
-    ax = new_axes(ax, *CURVE_INCHES, BESIDE_A_LEGEND)
+    ax = ax or _axes_beside_legend()
     if run.data.kind:
         ax.axvspan(*ASSIGNMENT_RANGE, color="0.94", zorder=0, label="the assignment's range")
     ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
@@ -101,23 +94,23 @@ def accuracy_chart(
 
 
 def timing_chart(runs: Sequence[Evaluation], fig: Figure | None = None) -> Figure:
-    ax = _rows([run.title for run in runs], fig.add_subplot() if fig else None)
+    fig = fig or new_figure(PAGE_INCHES, 0.6 + ROW_INCHES * len(runs))
+    ax = _rows([run.title for run in runs], fig.add_subplot())
     training = [1000 * run.train_seconds for run in runs]
     testing = [1000 * run.test_seconds for run in runs]
     ax.barh(range(len(runs)), training, color=BLUE, label="training")
     ax.barh(range(len(runs)), testing, left=training, color=ORANGE, label="testing")
     ax.set_xlabel("milliseconds")
     ax.legend(frameon=False, fontsize=9)
-    return cast(Figure, ax.figure)
+    return fig
 
 
 def scaling_chart(tables: Sequence[pd.DataFrame], fig: Figure | None = None) -> Figure:
     """A panel for each table of seconds by size. Dotted lines show growth in proportion."""
-    fig = fig or Picture((PAGE_INCHES, 2.2), facecolor="white")
-    box = {"left": 0.09, "right": 0.82, "bottom": 0.22, "top": 0.96}
-    panels = fig.subplots(1, len(tables), squeeze=False, gridspec_kw=box)[0]
+    fig = fig or new_figure(PAGE_INCHES, 2.2)
+    [panels] = fig.subplots(1, len(tables), squeeze=False)
     for ax, seconds in zip(panels, tables, strict=True):
-        _plot(undecorated(ax), 1000 * seconds, {})
+        _plot(ax, 1000 * seconds)
         largest = seconds.index[-1]
         for last in 1000 * seconds.iloc[-1]:
             ax.plot([0, largest], [0, last], ":", color=GREY, lw=1)
@@ -130,8 +123,8 @@ def scaling_chart(tables: Sequence[pd.DataFrame], fig: Figure | None = None) -> 
     return fig
 
 
-def write_beside(ax: Axes, y: float, text: str) -> Text:
-    return ax.text(1.01, y, text, va="center", size=9.5, transform=ax.get_yaxis_transform())
+def write_beside(ax: Axes, y: float, text: str, colour: str = "black") -> None:
+    ax.text(1.01, y, text, va="center", size=9.5, color=colour, transform=ax.get_yaxis_transform())
 
 
 def in_percent(axis: Axis) -> None:
@@ -142,38 +135,41 @@ def in_percent(axis: Axis) -> None:
         impossible = are_shares and value > 1.0001  # no accuracy is 105%
         return "" if impossible else f"{round(100 * value, 3):g}%"
 
-    axis.set_major_locator(MaxNLocator(MOST_INTERVALS, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(percent)
     axis.grid(color="0.9")
 
 
-def _plot(ax: Axes, curves: Curves, style: dict[str, Any]) -> None:
+def _axes_beside_legend() -> Axes:
+    return new_axes(CURVE_INCHES, 1.65, left=0.9, below=X_MARGIN, right=2.3)
+
+
+def _plot(ax: Axes, curves: Curves, log: bool = False, **style: str | float) -> None:
+    despine(ax)
     for (name, curve), (colour, marker) in zip(curves.items(), cycle(STYLES), strict=False):
         places = curve.index
         if isinstance(places[0], str):
-            name_ticks(ax.xaxis, list(places), CURVE_INCHES[0])
+            name_ticks(ax.xaxis, list(map(label, places)), CURVE_INCHES)
             places = range(len(curve))
-        own: dict[str, Any] = {"marker": marker, "ms": 4, "color": colour, "label": label(name, 30)}
-        ax.plot(places, curve.to_numpy(), **own | style)
-
-
-def _log_scale(ax: Axes) -> None:
-    ax.set_xscale("log")
-    ax.minorticks_off()
-    ax.xaxis.set_major_formatter("{x:g}")  # powers of ten are slow to typeset
+        [line] = ax.plot(places, curve, marker=marker, ms=4, color=colour, label=label(name, 30))
+        line.set(**style)
+    if log:
+        ax.set_xscale("log")
+        ax.minorticks_off()
+        ax.xaxis.set_major_formatter("{x:g}")
 
 
 def _legend(ax: Axes) -> None:
     legend = ax.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
-    for text in legend.get_texts():
-        text.set(**verbatim([text.get_text()]))
+    verbatim(*legend.get_texts())
 
 
 def _rows(names: Sequence[str], ax: Axes | None) -> Axes:
     """Axes with a row for each name, from the top down."""
-    margins = Margins(0.3 + widest_inches(names, LONGEST_RUN_NAME), 0.5, 0.7, 0.1)
-    height = 0.19 * len(names)
-    ax = new_axes(ax, PAGE_INCHES - margins.left - margins.right, height, margins)
-    name_ticks(ax.yaxis, names, height, LONGEST_RUN_NAME)
+    labels = [label(name, longest=40) for name in names]
+    height = ROW_INCHES * len(names)
+    left, right = 0.3 + widest_inches(labels), 0.7
+    ax = despine(ax or new_axes(PAGE_INCHES - left - right, height, left, X_MARGIN, right))
+    name_ticks(ax.yaxis, labels, height)
     ax.set_ylim(len(names) - 0.4, -0.6)
     return ax

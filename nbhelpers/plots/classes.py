@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 
 from ..analysis.run import Evaluation
 from ..text import pct
-from .base import PAGE_INCHES, Margins, new_axes
+from .base import PAGE_INCHES, X_MARGIN, despine, new_axes
 from .charts import in_percent, write_beside
 from .colours import BLUE, RED
-from .labels import POINTS_PER_INCH, are_crowded, name_ticks, widest_inches
+from .labels import POINTS_PER_INCH, label, name_ticks, upright_inches, widest_inches
 
 MOST_NUMBERED = 60  # with more classes, no number fits on a bar or in a cell
 MOST_BARS_WITH_DECIMALS = 12
@@ -19,21 +19,24 @@ MOST_ROWS_WITH_DECIMALS = 16
 
 def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
     """The classification rate of each class, against the overall accuracy."""
-    rates, n = run.rates(), len(run.class_names)
+    labels = list(map(label, run.class_names))
+    n = len(labels)
     few = n <= MOST_BARS_WITH_DECIMALS
-    width = min(width if few else PAGE_INCHES, 3 + 0.5 * n) - 1.35
-    ax = new_axes(ax, width, 1.3, Margins(0.7, _margin_below(run.class_names, width), 0.65, 0.1))
-    ax.bar(range(n), rates.fillna(0), color=BLUE)
-    size = name_ticks(ax.xaxis, run.class_names, width) - 1
+    margin = 0.7  # on either side
+    length = min(width if few else PAGE_INCHES, 3 + 0.5 * n) - 2 * margin
+    below = X_MARGIN + upright_inches(labels, length)
+    ax = despine(ax or new_axes(length, 1.3, margin, below, margin))
+    ax.bar(range(n), run.rates().fillna(0), color=BLUE)
+    size = name_ticks(ax.xaxis, labels, length) - 1
     if n <= MOST_NUMBERED:
         upright = 90 if n > 25 else 0
         backing = {"fc": "white", "lw": 0, "pad": 0.5}  # hides the line of the overall accuracy
-        for x, rate in enumerate(rates):
+        for x, rate in enumerate(run.rates()):
             text = "none" if np.isnan(rate) else _bare_percent(rate, decimals=few)
             y = np.nan_to_num(rate) + 0.04
             ax.text(x, y, text, size=size, rotation=upright, ha="center", bbox=backing)
     ax.axhline(run.accuracy, color=RED, lw=1, zorder=0.9)
-    write_beside(ax, run.accuracy, f"overall\n{pct(run.accuracy)}").set_color(RED)
+    write_beside(ax, run.accuracy, f"overall\n{pct(run.accuracy)}", RED)
     ax.set(xlim=(-0.6, n - 0.4), ylim=(0, 1.15), xlabel="true class", ylabel="rate")
     in_percent(ax.yaxis)
     ax.set_yticks([0, 0.5, 1])
@@ -46,14 +49,16 @@ def confusion_heatmap(run: Evaluation, ax: Axes | None = None, classes: Sequence
     The colours follow the square root, so that small errors show.
     """
     names = list(classes) or run.class_names
-    rates, n = run.confusion().loc[names, names].to_numpy(), len(names)
-    left = widest_inches(names) + 0.45
+    rates = run.confusion().loc[names, names].to_numpy()
+    labels = list(map(label, names))
+    n = len(labels)
+    left = 0.45 + widest_inches(labels)
     cell = 0.33 if n <= MOST_ROWS_WITH_DECIMALS else 0.22
     side = min(max(1.5, cell * n), PAGE_INCHES - 0.1 - left)
-    ax = new_axes(ax, side, side, Margins(left, _margin_below(names, side), 0.1, 0.1))
+    ax = ax or new_axes(side, side, left, X_MARGIN + upright_inches(labels, side), right=0.1)
     ax.imshow(np.sqrt(rates), "Blues", vmin=0, vmax=10, interpolation="none", origin="upper")
-    name_ticks(ax.xaxis, names, side)
-    size = name_ticks(ax.yaxis, names, side) - 1
+    name_ticks(ax.xaxis, labels, side)
+    size = name_ticks(ax.yaxis, labels, side) - 1
     if n <= MOST_NUMBERED:
         _number_cells(ax, rates, size, POINTS_PER_INCH * side / n)
     for row in np.flatnonzero(np.isnan(rates[:, 0])).tolist():
@@ -74,7 +79,3 @@ def _number_cells(ax: Axes, rates: np.ndarray, largest_size: float, cell_points:
 
 def _bare_percent(fraction: float, decimals: bool) -> str:
     return pct(fraction, 1 if decimals else 0).removesuffix("%")
-
-
-def _margin_below(names: Sequence[str], inches: float) -> float:
-    return 0.5 + (widest_inches(names) if are_crowded(names, inches) else 0)

@@ -48,6 +48,7 @@ def plot_family(character: str) -> str | None:
 
 @cache
 def ems(character: str) -> float:
+    """Its width, as a share of the font size."""
     font = FT2Font(str(font_with(character if plot_family(character) else "?")))
     return font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from ..analysis.evidence import Evidence, evidence_map, ink_pair, mean_evidence
@@ -15,11 +13,12 @@ from ..text import fixed
 from .base import Picture
 from .colours import BLUE, GREY, RED
 from .labels import label, name_ticks
-from .tiles import Bar, Tile, draw_tiles, fitting
+from .tiles import Scale, Tile, draw_tiles, fitting
 
 Pairs = Sequence[tuple[int, int]]
 IMAGE_INCHES = 0.75
 MOST_EXAMPLES = 30
+BLUE_TO_RED = "RdBu_r"
 LOG_ODDS_LIMIT = 2  # where the colours of an odds map end
 
 
@@ -85,8 +84,8 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
     """
     found = [ink_pair(run, pair) for pair in pairs or run.pairs_to_show()]
     lowest = min(pair.log_likelihoods.min() for pair in found)
-    likelihood = ScalarMappable(Normalize(np.clip(lowest, -6, -1), 0), "viridis")
-    odds = _diverging(LOG_ODDS_LIMIT)
+    likelihood = Scale("viridis", np.clip(lowest, -6, -1), 0, "log P(ink | class)")
+    odds = Scale(BLUE_TO_RED, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT, "log odds of ink (red: first class)")
     tiles = []
     for pair in found:
         a, b = (label(name, 16) for name in pair.names)
@@ -95,9 +94,8 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
         sizes = np.sqrt(pair.ink.max(axis=0) / full_size).clip(0.12, 1)
         tiles += [Tile(first, a, likelihood), Tile(second, b, likelihood)]
         tiles.append(Tile(first - second, f"{a} over {b}", odds, sizes=sizes, boxes=pair.boxes))
-    bars = [Bar(likelihood, "log P(ink | class)"), Bar(odds, "log odds of ink (red: first class)")]
     two_pairs_a_row = len(found) > 2 and fitting(tiles, 1) >= 6
-    return draw_tiles(tiles, 6 if two_pairs_a_row else 3, 1.65, ax, bars)
+    return draw_tiles(tiles, 6 if two_pairs_a_row else 3, 1.65, ax)
 
 
 def learned_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axes:
@@ -109,17 +107,15 @@ def learned_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> 
             images = run.train_images[run.data.train.labels == classes[shown]]
             maps.append(mean_evidence(run.bayes, images, a, b))
             captions.append(f"{names[a]} over {names[b]},\non images of {names[shown]}")
-    scale = _diverging(_limit(maps))
+    scale = _diverging(maps, "mean evidence per pixel (red: first class)")
     tiles = [Tile(mean, caption, scale) for mean, caption in zip(maps, captions, strict=True)]
-    bar = Bar(scale, "mean evidence per pixel (red: first class)")
-    return draw_tiles(tiles, min(4, len(tiles)), 1.4 if len(tiles) > 2 else 1.9, ax, [bar])
+    return draw_tiles(tiles, min(4, len(tiles)), 1.4 if len(tiles) > 2 else 1.9, ax)
 
 
 def weight_maps(maps: Mapping[str, np.ndarray], ax: Axes | None = None) -> Axes:
     """Signed numbers over the pixels, by title. Each map has a scale of its own."""
-    scales = {title: _diverging(_limit([weights])) for title, weights in maps.items()}
-    tiles = [Tile(maps[title], label(title), scale) for title, scale in scales.items()]
-    return draw_tiles(tiles, len(tiles), 1.9, ax, [Bar(each, "weight") for each in scales.values()])
+    tiles = [Tile(each, label(title), _diverging([each], "weight")) for title, each in maps.items()]
+    return draw_tiles(tiles, len(tiles), 1.9, ax)
 
 
 def evidence_maps(run: Evaluation, indices: Sequence[int], ax: Axes | None = None) -> Axes:
@@ -127,8 +123,8 @@ def evidence_maps(run: Evaluation, indices: Sequence[int], ax: Axes | None = Non
     labels, names = run.data.test.labels, run.class_names
     found = [evidence_map(run.bayes, run.test_images[i], second=labels[i]) for i in indices]
     captions = [f"#{i}\ntrue class {label(names[run.truth[i]])}" for i in indices]
-    tiles, bar = _evidence_tiles(found, captions, names)
-    return draw_tiles(tiles, len(found), max(1.2, 3 / len(found)), ax, [bar])
+    tiles = _evidence_tiles(found, captions, names)
+    return draw_tiles(tiles, len(found), max(1.2, 3 / len(found)), ax)
 
 
 def explanation(
@@ -136,14 +132,14 @@ def explanation(
 ) -> Figure:
     """One image, its evidence map, and the scores of the (at most ten) best classes."""
     fig = fig or Picture((6.6, 2.9), facecolor="white")
-    tiles, bar = _evidence_tiles([evidence], ["as the model saw it"], class_names)
-    draw_tiles(tiles, 2, 2, fig.add_axes((0, 0, 0.6, 1)), [bar])
+    tiles = _evidence_tiles([evidence], ["as the model saw it"], class_names)
+    draw_tiles(tiles, 2, 2, fig.add_axes((0, 0, 0.6, 1)))
 
     ranking = fig.add_axes((0.72, 0.17, 0.23, 0.8))
     best = np.argsort(-evidence.scores, kind="stable")[:10].tolist()
     colours = {evidence.first: RED, evidence.second: BLUE}
     ranking.scatter(evidence.scores[best], range(len(best)), c=[colours.get(c, GREY) for c in best])
-    name_ticks(ranking.yaxis, [class_names[c] for c in best], 2.3, longest=12)
+    name_ticks(ranking.yaxis, [label(class_names[c], 12) for c in best], 2.3)
     ranking.set(xlabel="score", ylim=(len(best) - 0.5, -0.5))
     ranking.locator_params(axis="x", nbins=3)
     return fig
@@ -151,20 +147,17 @@ def explanation(
 
 def _evidence_tiles(
     found: Sequence[Evidence], captions: Sequence[str], names: Sequence[str]
-) -> tuple[list[Tile], Bar]:
+) -> list[Tile]:
     """All the images, and then all their maps."""
-    scale = _diverging(_limit([each.map for each in found]))
+    scale = _diverging([each.map for each in found], "evidence per pixel (log ratio)")
     tiles = [Tile(each.image, caption) for each, caption in zip(found, captions, strict=True)]
     for each in found:
         caption = f"red: for {label(names[each.first])}\nblue: for {label(names[each.second])}"
         tiles.append(Tile(each.map, caption, scale, outline=each.image))
-    return tiles, Bar(scale, "evidence per pixel (log ratio)")
+    return tiles
 
 
-def _limit(maps: Sequence[np.ndarray]) -> float:
-    """Where the colours end. A few extreme pixels would otherwise make all others pale."""
-    return float(np.percentile(np.abs(maps), 99)) or 1
-
-
-def _diverging(limit: float) -> ScalarMappable:
-    return ScalarMappable(Normalize(-limit, limit), "RdBu_r")
+def _diverging(maps: Sequence[np.ndarray], title: str) -> Scale:
+    """It ends at the 99th percentile, or a few extreme pixels would make all others pale."""
+    limit = float(np.percentile(np.abs(maps), 99)) or 1
+    return Scale(BLUE_TO_RED, -limit, limit, title)
