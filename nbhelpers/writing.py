@@ -1,6 +1,7 @@
 """Writing a file so that readers see the old one or the new one, and never half of it."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +27,14 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path.resolve())
+        replace(draft, path.resolve())
+
+
+def replace(new: Path, old: Path) -> None:
+    """Move a file into another's place. A file that its owner made private stays private."""
+    if old.exists():
+        shutil.copymode(old, new)
+    new.replace(old)
 
 
 def _scratch_beside(path: Path) -> TemporaryDirectory[str]:

@@ -12,6 +12,7 @@ from helpers import snapshot
 
 from nbhelpers.errors import InputError
 from nbhelpers.report.publish import intact_files, publishing
+from nbhelpers.writing import whole_file
 
 OLD = {"report.ipynb": "1", "results.csv": "1", "same.txt": "1", "runs/a/a.html": "1"}
 NEW = {"report.ipynb": "2", "results.csv": "2", "same.txt": "1", "runs/b/b.html": "2"}
@@ -113,6 +114,18 @@ def test_a_file_edited_after_a_kill_stays(out, monkeypatch):
     with pytest.raises(InputError, match=r"rename it .*nbhelpers report --notebook mine\.ipynb"):
         publish(folder, NEW)
     assert visible(folder) == OLD | {"report.ipynb": "my words"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
+def test_a_private_file_stays_private(out):
+    model = out / "model.npz"
+    model.touch(0o600)
+    (out / "results.csv").chmod(0o600)
+    publish(out, NEW)
+    with whole_file(model) as file:
+        file.write(b"2")
+    for path in model, out / "results.csv":
+        assert (path.read_text(), path.stat().st_mode & 0o777) == ("2", 0o600)
 
 
 def test_a_full_disk_names_the_folder(out):

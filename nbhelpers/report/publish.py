@@ -19,6 +19,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, NotebookFailed, refusing
+from ..writing import replace
 from . import PACKAGE
 
 Written = dict[str, dict[str, str]]
@@ -97,7 +98,7 @@ def _move_in(stage: Path, out: Path, owner: str) -> None:
     for name in ours - unchanged:
         shutil.copy2(out / name, _with_folder(out / BACKUP / name))
     for name in changed:
-        (stage / name).replace(_with_folder(out / name))
+        replace(stage / name, _with_folder(out / name))
     for name in ours - ledger.keys():
         _remove(out, name)
     (out / PENDING).replace(out / LEDGER)
