@@ -1,4 +1,6 @@
+import shutil
 import struct
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -280,3 +282,21 @@ def test_folders_and_a_table_must_agree(tmp_path):
     with pytest.raises(InputError, match=r"differ from the folders.*--label-column label"):
         load_dataset(tmp_path)
     assert_holds(load_dataset(tmp_path, label_column="label"), LEVELS)
+
+
+@pytest.mark.parametrize("copy", ["old/images", "Images"])
+@pytest.mark.parametrize("home", ["", "lists"])
+def test_an_exact_path_is_not_ambiguous(tmp_path, copy, home):
+    (folder := tmp_path / "scans").mkdir()
+    (folder / home).mkdir(exist_ok=True)
+    save_splits(catalogued(folder, "images/{i}.png"), folder / home)
+    with zipfile.ZipFile(zip_folder(folder, "scans/"), "a") as archive:
+        archive.write(folder / "images/1.png", f"scans/{copy}/0.png")
+    assert_holds(load_dataset(tmp_path / "scans.zip", label_column="label"), LEVELS)
+
+
+def test_a_name_that_fits_two_pictures_is_refused(tmp_path):
+    save_splits(catalogued(tmp_path), tmp_path)
+    shutil.copytree(tmp_path / "images", tmp_path / "old/images")
+    with pytest.raises(InputError, match=r"could be images/0\.png and old/images/0\.png"):
+        load_dataset(tmp_path)

@@ -101,7 +101,7 @@ def with_line(number, change):
         (with_line(9, lambda line: "#REF!" + line[1:]), "line 9 lacks a label: it holds '#REF!'"),
         (with_line(9, lambda line: line.replace(",255,", ",ink,", 1)), "'ink'"),
         (text(table("train").assign(pixel63=np.arange(60) % 4), header=False), "first column or"),
-        (text(table("train").iloc[:, :-8]), "--shape.*57 columns"),
+        (text(table("train").iloc[:, :-8]), "57 columns.*--shape"),
         (text(table("train").iloc[:, 1:]), "no column of labels"),
         ("", "empty"),
     ],
@@ -136,11 +136,19 @@ def test_bitmaps_that_lost_a_line_are_refused(tmp_path, lost):
         load_dataset(tmp_path)
 
 
-def test_a_label_that_changes_ends_between_the_files_is_refused(tmp_path):
+def test_each_table_proves_where_its_labels_are(tmp_path):
     write(tmp_path, FORMS["no header"])
     (tmp_path / "test.csv").write_text(FORMS["label last"](table("test")))
-    with pytest.raises(InputError, match="seem to come last, but first in the training table"):
-        load_dataset(tmp_path)
+    assert_holds(load_dataset(tmp_path), LEVELS)
+
+
+@pytest.mark.parametrize("word", ["latest", "contest", "testament", "evaluated", "restrain"])
+def test_a_word_inside_another_names_no_split(tmp_path, word):
+    with pytest.raises(InputError, match=f"two files could be .*digits_{word}.csv"):
+        load_dataset(write(tmp_path, names=("digits.csv", f"digits_{word}.csv")))
+    (tmp_path / "digits.csv").rename(tmp_path / "digits_train.csv")
+    data = load_dataset(tmp_path)
+    assert data.random_split and f"Not read: digits_{word}.csv." in data.notes
 
 
 def saved(folder, frame, **options):
@@ -166,11 +174,11 @@ def test_the_notes_name_the_label_column(tmp_path, others, chosen):
 
 def test_a_label_column_in_doubt_is_asked_for(tmp_path):
     frame = table("train").rename(columns={"label": "Digit"}).assign(category=np.arange(60) % 2)
-    with pytest.raises(InputError, match=r"'Digit' and column 'category'.*--label-column"):
+    with pytest.raises(InputError, match=r"'digit' and column 'category'.*--label-column"):
         load_dataset(path := saved(tmp_path, frame))
     for given, n_classes in ("digit", 3), ("first", 3), ("category", 2), ("last", 2):
         assert len(load_dataset(path, label_column=given).classes) == n_classes
-    with pytest.raises(InputError, match="has no column 'digits', but column 'Digit'"):
+    with pytest.raises(InputError, match="has no column 'digits', but column 'digit'"):
         load_dataset(path, label_column="digits")
 
 
@@ -227,9 +235,9 @@ def one_hot():
     [
         (text(one_hot()), "one-hot.*argmax"),
         (text(one_hot(), header=False), "one-hot.*argmax"),
-        ("emotion,pixels\n" + "3," + "0 17 " * 32 + "\n", "all pixels are in column 'pixels'"),
-        ("a,b,c,d,class\n" + "5.1,3.5,1.4,0.2,setosa\n" * 9, "a table without pixels"),
-        ("file,label\na.png,1\nb.png,2\n", "a table without pixels.*give their folder"),
+        ("emotion,pixels\n" + "3," + "0 17 " * 32 + "\n", "2 columns.*one text column.*split"),
+        ("a,b,c,d,class\n" + "5.1,3.5,1.4,0.2,setosa\n" * 9, "expected a square image.*5 columns"),
+        ("file,label\na.png,1\nb.png,2\n", "2 columns.*give their folder"),
         (text(table("train")) + "Mean" + ",9" * 64, "line 62 is a Total or Mean row"),
         (with_line(9, lambda line: line.replace(",255,", ",nan,", 1)), "line 9 .*'nan'"),
         (with_line(9, lambda line: line.replace(",255,", ',"1,020",', 1)), "thousands"),
@@ -264,7 +272,15 @@ TWO_TABLES = {
 
 
 @pytest.mark.parametrize("form", TWO_TABLES)
-@pytest.mark.parametrize("names", [("X_{}.csv", "y_{}.csv"), ("{}.csv", "{}_labels.txt")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("X_{}.csv", "y_{}.csv"),
+        ("X{}.csv", "y{}.csv"),
+        ("{}.csv", "{}_labels.txt"),
+        ("{}Images 60x64.csv", "{}Label 60x1.csv"),
+    ],
+)
 def test_pixels_and_labels_in_two_tables(tmp_path, form, names):
     for split in "train", "test":
         parts = table(split).drop(columns="label"), table(split).label

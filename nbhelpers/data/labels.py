@@ -11,34 +11,26 @@ from ..errors import InputError
 
 WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+ONE_HOT = "Make one-hot labels one column, with argmax(axis=1)."
 
 
 def as_labels(array: ArrayLike, where: object) -> np.ndarray:
     labels = np.asarray(array)
-    check_not_one_hot(labels, where)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
     if len(missing := np.flatnonzero(pd.isna(labels))):
         raise InputError(f"{where}: the label at index {missing[0]} is missing.")
     if labels.dtype == object:
         labels = np.array(labels.tolist())
+    if labels.shape[1:] == (1,):
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise InputError(f"{where}: expected one label an image, not {labels.shape}. {ONE_HOT}")
     if labels.dtype.kind == "S":
-        labels = np.strings.decode(labels, "utf-8", "backslashreplace")
-    if labels.ndim == 1 and labels.dtype.kind == "U":
+        return np.strings.decode(labels, "utf-8", "backslashreplace")
+    if labels.dtype.kind == "U":
         return labels
-    is_numeric = labels.ndim == 1 and labels.dtype.kind in "buif" and np.isfinite(labels).all()
-    if is_numeric and not np.modf(labels)[0].any():
+    if labels.dtype.kind in "buif" and np.isfinite(labels).all() and not (labels % 1).any():
         return labels.astype(np.int64)
-    found = f"found {labels.dtype} of shape {labels.shape}"
-    raise InputError(f"{where}: expected for each image a whole number or a name; {found}.")
-
-
-def check_not_one_hot(columns: np.ndarray | None, where: object) -> None:
-    if columns is None or columns.ndim != 2 or columns.shape[1] < 2:
-        return
-    if np.isin(columns, (0, 1)).all() and (columns.sum(axis=1) == 1).all():
-        advice = "Make them one column, with argmax(axis=1)."
-        raise InputError(f"{where}: the labels are one-hot, a column for each class. {advice}")
+    raise InputError(f"{where}: each label must be a whole number or a name; found {labels.dtype}.")
 
 
 def of_one_kind(splits: list[np.ndarray]) -> list[np.ndarray]:

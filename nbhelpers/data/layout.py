@@ -20,7 +20,17 @@ SPLITS = {
     **dict.fromkeys(["test", "testing", "t10k", "tes", "tst"], "test"),
     **dict.fromkeys(["val", "valid", "validation", "dev"], "validation"),
 }
-PARTS = {"images": r"x|images?|imgs?|\w*data|features|pixels", "labels": "y|labels?|targets?"}
+PARTS = {
+    **dict.fromkeys(
+        ["x", "image", "images", "img", "imgs", "data", "features", "pixels"], "images"
+    ),
+    **dict.fromkeys(["y", "label", "labels", "target", "targets"], "labels"),
+}
+ANY_PART = "|".join(PARTS)
+# Words that are written as one: trainingimages, xtest, facedatatrainlabels.
+COMPOUND = rf"\b(?:\w*(?=data))?({ANY_PART})?(train|test|val)(?:ing)?({ANY_PART})?\b"
+NO_WORD = r"[-.]idx\d.*|\.(np[yz]|mat|txt|[ct]sv|data?|gz)\b|arr_0|\d+x\d+"
+NAMING = "Names tell the splits apart by a word of their own, as in x_train and x_test."
 
 TO_CSV = "to_csv('data.csv', index=False)"
 OTHER_FORMATS = {
@@ -44,6 +54,11 @@ class Pair(NamedTuple):
     labels: File
 
 
+class Role(NamedTuple):
+    split: str  # "training", "test", "validation" or ""
+    part: str  # "images", "labels" or ""
+
+
 Choice = tuple[list[Pair], list[str]]  # training first; and notes on what was passed over
 
 
@@ -60,18 +75,17 @@ def other_format(file: File) -> str:
     return ""
 
 
-def role(*path: str) -> tuple[str, str]:
-    """The split and the part that a name or its folder tells, or "". The last words decide."""
-    name = " ".join(path[-2:]).lower()
-    name = re.sub(r"[-.]idx\d.*|\.(np[yz]|mat|txt|[ct]sv|data?|gz)\b|arr_0", " ", name)
-    name = re.sub("(train|test)(ing)?", r" \g<0> ", name)
+def role(*path: str) -> Role:
+    """What the whole words of a name and of its folder tell. The last words decide."""
+    name = re.sub("(?<=[a-z])(?=[A-Z])", " ", " ".join(path[-2:]))  # trainX is two words
+    words = " ".join(re.findall("t10k|[a-z]+", re.sub(NO_WORD, " ", name.lower())))
     split = part = ""
-    for word in re.findall("t10k|[a-z]+", name):
+    for word in re.sub(COMPOUND, r"\1 \2 \3", words).split():
         if word in SPLITS:
             split = SPLITS[word]
         else:
-            part = next((each for each in PARTS if re.fullmatch(PARTS[each], word)), "")
-    return split, part
+            part = PARTS.get(word, "")  # label_names holds no labels
+    return Role(split, part)
 
 
 def in_use(present: Container[str]) -> tuple[list[str], list[str]]:
@@ -83,56 +97,47 @@ def in_use(present: Container[str]) -> tuple[list[str], list[str]]:
     return ["training"], []
 
 
-def pair_up(where: object, files: list[File]) -> Choice:
-    """The files of images and of labels, for training and for any test."""
+def pair_up(where: object, files: list[File], are_tables: bool = False) -> Choice:
+    """The files of images and of labels, for training and for any test.
+
+    A table holds images unless it is named as labels, and may hold both.
+    """
     roles = {file: role(*file.parts) for file in files}
-    if len(files) == 2 and not any(split and part for split, part in roles.values()):
-        images, labels = sorted(files, key=lambda file: (roles[file][1] == "labels", -file.size))
-        return [Pair(images, labels)], []
-    return _choose(where, roles, ["images", "labels"])
-
-
-def pair_tables(where: object, files: list[File]) -> Choice:
-    """A table named as labels goes with the other table of its split, if there is one."""
-    roles = {}
-    for file in files:
-        split, part = role(*file.parts)
-        roles[file] = split, part or "images"
-    labelled = {split for split, part in roles.values() if part == "labels"}
-    if any((split, "images") in roles.values() for split in labelled):
-        return _choose(where, roles, ["images", "labels"])
-    return whole_tables(where, files)
-
-
-def whole_tables(where: object, files: list[File]) -> Choice:
-    """Tables that each hold their own labels."""
-    if len(files) == 1:
+    if are_tables and len(files) == 1:
         return [Pair(files[0], files[0])], []
-    return _choose(where, {file: (role(*file.parts)[0], "table") for file in files}, ["table"])
-
-
-def _choose(where: object, roles: dict[File, tuple[str, str]], parts: list[str]) -> Choice:
-    """For each split in use, the one file that holds each part."""
+    if are_tables:
+        roles = {file: Role(split, part or "images") for file, (split, part) in roles.items()}
+    elif len(files) == 2 and not any(map(all, roles.values())):
+        files = sorted(files, key=lambda file: (roles[file].part == "labels", -file.size))
+        return [Pair(*files)], []
     present = {split for split, part in roles.values() if part}
     splits, notes = in_use(present)
     if "training" not in present and "" in present:
         splits[0] = ""
-    wanted = [(split, part) for split in splits for part in parts]
-    if missing := [" ".join(key).strip() for key in wanted if key not in roles.values()]:
-        raise InputError(f"{where}: found {names(list(roles))}, but no {' or '.join(missing)}.")
-    chosen = [[_only(where, roles, (split, part)) for part in parts] for split in splits]
-    check_limit(where, sum(file.size for files in chosen for file in files))
-    if unread := [file for file, key in roles.items() if key not in wanted and file.size]:
+    pairs = []
+    for split in splits:
+        images = _only(where, roles, Role(split, "images"))
+        labels = _only(where, roles, Role(split, "labels"))
+        if are_tables:
+            images, labels = images or labels, labels or images
+        if not (images and labels):
+            missing = f"{split} {'labels' if images else 'images'}".strip()
+            raise InputError(f"{where}: found {names(files)}, but no {missing}. {NAMING}")
+        pairs.append(Pair(images, labels))
+    chosen = {file for pair in pairs for file in pair}
+    check_limit(where, sum(file.size for file in chosen))
+    wanted = {roles[file] for file in chosen}
+    if unread := [file for file in files if roles[file] not in wanted and file.size]:
         notes.append(f"Not read: {names(unread)}.")
-    return [Pair(files[0], files[-1]) for files in chosen], notes
+    return pairs, notes
 
 
-def _only(where: object, roles: dict[File, tuple[str, str]], key: tuple[str, str]) -> File:
+def _only(where: object, roles: dict[File, Role], wanted: Role) -> File | None:
     """Copies count once. An array in memory has no size, and is never taken for a copy."""
-    files = [file for file in roles if roles[file] == key]
+    files = [file for file in roles if roles[file] == wanted]
     if len(files) > 1:
         contents = {tuple(map(hash, file.blocks())) if file.size else file for file in files}
         if len(contents) > 1:
-            what = " ".join(key).strip()
-            raise InputError(f"{where}: two files could be the {what}: {names(files)}.")
-    return files[0]
+            what = " ".join(wanted).strip()
+            raise InputError(f"{where}: two files could be the {what}: {names(files)}. {NAMING}")
+    return files[0] if files else None

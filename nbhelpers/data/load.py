@@ -32,7 +32,6 @@ from .layout import (
     TABLE_NAME,
     matching,
     other_format,
-    pair_tables,
     pair_up,
     role,
 )
@@ -196,6 +195,6 @@ def _read_files(path: PathLike, files: list[File], options: Options) -> Stored:
         pairs, notes = pair_up(path, files)
         parts, told = [read_arrays(pair, options.shape) for pair in pairs], []
     else:
-        pairs, notes = pair_tables(path, files)
+        pairs, notes = pair_up(path, files, are_tables=True)
         parts, told = read_tables(pairs, options)
     return on_one_scale(parts, notes + told, options)

@@ -22,7 +22,7 @@ def holds_bitmaps(file: File) -> bool:
     return len(rows) > 3
 
 
-def read_bitmaps(file: File) -> tuple[np.ndarray, np.ndarray]:
+def read_bitmaps(file: File) -> tuple[np.ndarray, list[str]]:
     """The images and their labels. A preamble is passed over."""
     with file.text(MAX_IMAGES) as stream:
         lines = dropwhile(_is_text, filter(None, map(str.strip, stream)))
@@ -35,7 +35,7 @@ def read_bitmaps(file: File) -> tuple[np.ndarray, np.ndarray]:
             wanted = f"{rows} lines of {columns} bits and then a label"
             raise InputError(f"{file}: image {number:,} is not {wanted}.")
     bits = np.array(images, bytes).view("S1").reshape(-1, rows, columns)
-    return bits == b"1", np.ravel(labels)
+    return bits == b"1", [label for [label] in labels]
 
 
 def _is_text(line: str) -> bool:

@@ -3,110 +3,93 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from ...errors import InputError
 from ..files import a_few
-from ..labels import check_not_one_hot
-from .cells import Table, parse
+from ..labels import ONE_HOT
+from .cells import Table
 
-SURE_NAME = "labels?"
-LABEL_NAME = f"{SURE_NAME}|class(es)?|targets?|y|digits?|category|character|letter"
-INDEX_NAME = r"((image|row)_?)?id|index|file_?(name)?|unnamed: 0[.\d]*|"
-NO_LABEL = r"|#(N/A|[A-Z/0]+[!?])"  # nothing, or a spreadsheet's error
+SURE_NAMES = {"label", "labels"}
+LIKELY_NAMES = set("class classes target targets y digit digits category character letter".split())  # noqa: SIM905
+NO_LABEL = re.compile(r"|#(N/A|[A-Z/0]+[!?])")  # nothing, or a spreadsheet's error
 ENDS = {"first": 0, "last": -1}
+DIGITS = re.compile(r"\d+")
 MOSTLY = 0.9
 
 
-def pixel_columns(table: Table) -> tuple[list[int], list[int]]:
-    """The columns that may be pixels, in order; and those that a header sets apart from them."""
-    if not table.header:
-        return table.columns(), []
-    columns = without_index(table)
-    patterns = {i: re.sub(r"\d+", "#", table.name(i)) for i in columns}
-    [(usual, count)] = Counter(patterns.values()).most_common(1) or [("", 0)]
-    if "#" not in usual or count <= len(columns) / 2:
-        others = [i for i in columns if re.fullmatch(LABEL_NAME, table.name(i))]
-        return [i for i in columns if i not in others], others
-    pixels = [i for i in columns if patterns[i] == usual]
-    if usual.count("#") == 1:  # sorting by name may have put pixel10 before pixel2
-        numbers = {i: int(re.sub(r"\D", "", table.name(i))) for i in pixels}
-        if len(set(numbers.values())) == len(pixels):  # p111 may be both (1, 11) and (11, 1)
-            pixels.sort(key=numbers.__getitem__)
-    return pixels, [i for i in columns if patterns[i] != usual]
-
-
-def without_index(table: Table) -> list[int]:
-    columns = table.columns()
-    return [i for i in columns if not (table.header and re.fullmatch(INDEX_NAME, table.name(i)))]
+def pixel_columns(table: Table) -> list[int]:
+    """The numbered columns, in order. Without such names, all that are not named as labels."""
+    patterns = {i: DIGITS.sub("#", table.names[i]) for i in table.columns}
+    for usual, count in Counter(patterns.values()).most_common(1):
+        if "#" in usual and count > len(patterns) / 2:
+            pixels = [i for i in patterns if patterns[i] == usual]
+            by_number = {int(DIGITS.findall(table.names[i])[0]): i for i in pixels}
+            if len(by_number) < len(pixels):  # as with 1x1, 1x2, …, which keep their order
+                return pixels
+            return [by_number[number] for number in sorted(by_number)]
+    label_names = SURE_NAMES | LIKELY_NAMES
+    return [i for i in table.columns if table.names[i] not in label_names]
 
 
 def label_by_name(table: Table, candidates: list[int], given: str | None) -> int | None:
     """The column that the user names, or that alone among the candidates is named as labels are."""
     if given is not None:
         wanted = str(given).strip().lower()
-        column = table.column_named(re.escape(wanted))
-        if column is None and wanted in ENDS:
-            return without_index(table)[ENDS[wanted]]
-        if column is None and candidates:
+        if wanted in table.names:
+            return table.names.index(wanted)
+        if wanted in ENDS:
+            return table.columns[ENDS[wanted]]
+        if candidates:
             found = titles(table, candidates)
             raise InputError(f"{table.file}: has no column {given!r}, but {found}.")
-        return column
-    if len(candidates) <= 1:
-        return candidates[0] if candidates else None
-    names = {i: table.name(i) for i in candidates}
-    if "x" in names.values():  # then y is a coordinate
-        names = {i: name for i, name in names.items() if name != "y"}
-    for pattern in SURE_NAME, LABEL_NAME:
-        if named := [i for i in names if re.fullmatch(pattern, names[i])]:
+    likely = LIKELY_NAMES - {"y"} if "x" in table.names else LIKELY_NAMES  # y may be a coordinate
+    for names in SURE_NAMES, likely:
+        if named := [i for i in candidates if table.names[i] in names]:
+            candidates = named
             break
-    if len(named) == 1:
-        return named[0]
-    check_not_one_hot(parse(table.rows.values(), candidates), table.file)
-    which = titles(table, named or candidates)
-    raise InputError(f"{table.file}: {which} could each be the labels. Choose with --label-column.")
+    if len(candidates) > 1:
+        doubt = f"{titles(table, candidates)} could each be the labels"
+        raise InputError(f"{table.file}: {doubt}. Choose with --label-column. {ONE_HOT}")
+    return candidates[0] if candidates else None
 
 
-def label_by_values(table: Table, columns: list[int], in_training: str | None) -> str:
-    """The end, first or last, that holds names, or the only one that could hold labels."""
+def label_by_values(table: Table, columns: list[int]) -> int:
+    """The first column or the last: the one with names, or the only one that is no pixel."""
     ends = {end: _values(table, columns[at]) for end, at in ENDS.items()}
-    proved = [end for end, values in ends.items() if values.isna().mean() > 0.5]
+    proved = [end for end in ENDS if ends[end].isna().mean() > 0.5]
     if not proved:
         beside = {"first": columns[1], "last": columns[-2]}
         proved = [end for end in ENDS if not _is_pixel(ends[end], _values(table, beside[end]))]
-    if in_training and proved and in_training not in proved:
-        doubt = f"the labels seem to come {proved[0]}, but {in_training} in the training table"
-        advice = f"Put both in one order, or give --label-column {in_training}."
-        raise InputError(f"{table.file}: {doubt}. {advice}")
-    if in_training or len(proved) == 1:
-        return in_training or proved[0]
+    if len(proved) == 1:
+        return columns[ENDS[proved[0]]]
     advice = "Say which, with --label-column first or --label-column last."
     raise InputError(f"{table.file}: the label could be in the first column or the last. {advice}")
 
 
 def _values(table: Table, column: int) -> pd.Series:
     """A column's numbers, with NaN for each name."""
-    return pd.to_numeric(pd.Series(table.texts(column)).str.replace(",", "."), errors="coerce")
+    texts = pd.Series(table.texts(column))
+    return pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
 
 
 def _is_pixel(values: pd.Series, beside: pd.Series) -> bool:
-    """Whether a column cannot be labels: it has fractions, or is a corner of bare ground."""
+    """Whether a column cannot be labels: it has fractions, or is a corner of the background."""
     if (values % 1).any():
         return True
     counts = values.value_counts()
-    ground = counts.idxmax()
+    background = counts.idxmax()
     if len(counts) == 1:
-        return bool((beside == ground).any())
+        return (beside == background).any()
     # Where ink strays into a corner, its values are scattered. Classes come again and again.
-    is_bare = min(np.mean(values == ground), np.mean(beside == ground)) > MOSTLY
-    return bool(is_bare and np.sum(counts == 1) >= max(3, len(counts) / 4))
+    is_bare = min((values == background).mean(), (beside == background).mean()) > MOSTLY
+    return is_bare and sum(counts == 1) >= max(3, len(counts) / 4)
 
 
-def labels_in(table: Table, column: int) -> np.ndarray:
+def labels_in(table: Table, column: int) -> list[str]:
     labels = table.texts(column)
-    for line, text in zip(table.rows, labels.tolist(), strict=True):
-        if re.fullmatch(NO_LABEL, text):
+    for line, text in zip(table.rows, labels, strict=True):
+        if NO_LABEL.fullmatch(text):
             raise InputError(f"{table.file}: line {line:,} lacks a label: it holds {text!r}.")
     return labels
 
