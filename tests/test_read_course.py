@@ -205,7 +205,7 @@ def test_an_archive_of_two_data_sets(tmp_path, monkeypatch, prefix):
     (write_course(tmp_path / "data/facedata", FACES) / "facedatavalidation").write_text("#")
     (tmp_path / "data/pacman.pkl").write_text("unrelated")
     archive = zip_folder(tmp_path / "data", prefix)
-    for data, arrays in zip(load_datasets(archive).values(), [DIGITS, FACES], strict=True):
+    for data, arrays in zip(load_datasets(archive), [DIGITS, FACES], strict=True):
         assert_holds(data, arrays)
     assert_holds(load_dataset(archive / "facedata"), FACES)
     with pytest.raises(InputError, match=r"2 data sets.*data\.zip.*digitdata and .*facedata"):

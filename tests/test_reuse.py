@@ -93,7 +93,7 @@ def test_a_changed_input_is_never_reused(root, what):
     assert report(root) == []
 
 
-@pytest.mark.parametrize("options", ["--k 1", "--seed 1", "--class-names a b c", "--fresh"])
+@pytest.mark.parametrize("options", ["--k 1", "--class-names a b c", "--fresh"])
 def test_nor_is_a_run_with_other_options(root, options):
     assert report(root, *options.split()) == []
 

@@ -60,14 +60,13 @@ def find_detail(name: str, names: list[str]) -> int:
 
 def plan_studies(sources: Sequence[Source], features: Sequence[str], **options: Any) -> list[Study]:
     studies: list[Study] = []
-    for source in sources or default_datasets():
-        for data in load_datasets(source, **options).values():
-            known = [study.data for study in studies]
-            if any(data.name == other.name and data.digest() == other.digest() for other in known):
-                continue
-            if slug(data.name) in [slug(other.name) for other in known]:
-                data = replace(data, name=f"{len(studies) + 1}-{data.name}")
-            studies.append(_plan(data, features))
+    for data in load_datasets(*(sources or default_datasets()), **options):
+        known = [study.data for study in studies]
+        if any(data.name == other.name and data.digest() == other.digest() for other in known):
+            continue
+        if slug(data.name) in [slug(other.name) for other in known]:
+            data = replace(data, name=f"{len(studies) + 1}-{data.name}")
+        studies.append(_plan(data, features))
     return studies
 
 

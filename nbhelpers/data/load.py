@@ -20,6 +20,7 @@ from .dataset import Dataset
 from .files import File, PathLike, list_files, names
 from .formats import matlab
 from .formats.arrays import as_part, on_one_scale, read_arrays
+from .formats.columns import LABELS_NOTE
 from .formats.course import read_course
 from .formats.folders import read_folders
 from .formats.tables import read_tables
@@ -42,6 +43,12 @@ Source = PathLike | Mapping[str, ArrayLike] | tuple[ArrayLike, ArrayLike] | Data
 FORMATS = "the course's text files, IDX, NumPy or MATLAB files, tables or pictures"
 ANY_PICTURE = rf"{PICTURE_NAME}|.*\.(hei[cf]|avif)"  # also those that must be converted first
 PREVIEWS = 10  # fewer pictures in one folder only show what other files hold
+PURPOSES = {
+    "shape": "It resizes pictures, and gives the size of flat rows and ragged text files.",
+    "thresholds": "It cuts grey values into levels when they are first read.",
+    "label_column": "It names the labels' column when a table is first read.",
+    "seed": "It splits data that has no test set yet.",
+}
 
 
 def load_dataset(
@@ -60,41 +67,68 @@ def load_dataset(
     class_names: a name for each label, in the labels' sorted order, with 9 before 10.
     label_column: a table's column of labels: its name, "first" or "last".
     seed: for the split of data that comes without a test set.
+
+    An option that the source has no use for is refused.
     """
-    found = load_datasets(
-        source,
-        class_names,
-        shape=shape,
-        thresholds=thresholds,
-        label_column=label_column,
-        seed=seed,
-    )
+    options = Options(shape, thresholds, label_column, seed)  # type: ignore[arg-type]
+    found = _load(source, options)
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} data sets. Name one: {listing(found)}.")
-    return found.popitem()[1]
+    [data] = found.values()
+    _check_all_used(options, _options_used(source, data, options))
+    return _named(data, class_names)
 
 
 def load_datasets(
-    source: Source, class_names: Sequence[str] | None = None, **reading: Any
-) -> dict[str, Dataset]:
+    *sources: Source, class_names: Sequence[str] | None = None, **given: Any
+) -> list[Dataset]:
+    """Each data set that the sources hold. Each option must be of use to one of them at least."""
+    options = Options(**given)
+    datasets, used = [], set()
+    for source in sources:
+        for data in _load(source, options).values():
+            datasets.append(_named(data, class_names))
+            used |= _options_used(source, data, options)
+    _check_all_used(options, used)
+    return datasets
+
+
+def _load(source: Source, options: Options) -> dict[str, Dataset]:
     """Each data set that the source holds, by its path."""
-    options = Options(**reading)
     if isinstance(source, Dataset):
-        found = {"": source}
-    elif not isinstance(source, str | os.PathLike):
-        found = {"": assemble("arrays", _read_memory(source, options), options)}
-    elif source in ("sample", *builtin.FOLDERS):
-        found = {"": _by_name(str(source), options)}
-    elif isinstance(source, str) and source.startswith(cache.PREFIX):
-        found = {"": cache.fetch(source.removeprefix(cache.PREFIX))}
-    else:
-        found = _from_path(source, options)
+        return {"": source}
+    if not isinstance(source, str | os.PathLike):
+        return {"": assemble("arrays", _read_memory(source, options), options)}
+    if source in ("sample", *builtin.FOLDERS):
+        return {"": _by_name(str(source), options)}
+    if str(source).startswith(cache.PREFIX):
+        return {"": cache.fetch(str(source).removeprefix(cache.PREFIX))}
+    return _from_path(source, options)
+
+
+def _options_used(source: Source, data: Dataset, options: Options) -> set[str]:
+    used = {"shape"} if data.shape == options.shape else set()
+    if isinstance(source, Dataset) or (isinstance(source, str) and source.startswith(cache.PREFIX)):
+        return used
+    if data.train.has_grey:
+        used.add("thresholds")
+    if any(note.startswith(LABELS_NOTE) for note in data.notes):
+        used.add("label_column")
+    if data.random_split:
+        used.add("seed")
+    return used
+
+
+def _check_all_used(options: Options, used: set[str]) -> None:
+    for name, purpose in PURPOSES.items():
+        if name not in used and getattr(options, name) != getattr(Options, name):
+            flag = name.replace("_", "-")
+            raise InputError(f"The option {name} (--{flag}) has no effect here. {purpose}")
+
+
+def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:
     if class_names is None:
-        return found
-    return {path: _named(data, class_names) for path, data in found.items()}
-
-
-def _named(data: Dataset, class_names: Sequence[str]) -> Dataset:
+        return data
     data = replace(data, names=tuple(map(str, class_names)))
     # "class 10" sorts before "class 2", but nobody lists them so.
     padded = [re.sub(r"\d+", lambda n: n[0].zfill(20), str(x)) for x in data.classes]

@@ -9,7 +9,7 @@ from ...errors import InputError
 from ..files import File, names
 from ..layout import PICTURE_NAME, TABLE_NAME, matching, pair_up
 from .cells import Table
-from .columns import SURE_NAMES, label_by_name, labels_in
+from .columns import LABELS_NOTE, SURE_NAMES, label_by_name, labels_in
 
 Labelled = dict[File, str]
 
@@ -70,7 +70,7 @@ class Catalogue:
             label = label_by_name(table, [i for i in table.columns if i != column], label_column)
             if label is None:
                 raise InputError(f"{file}: has no column of labels. Add one, or remove the table.")
-            notes.append(f"The labels are in {table.title(label)} of {file.inner_path}.")
+            notes.append(f"{LABELS_NOTE} {table.title(label)} of {file.inner_path}.")
             splits.append(self._labelled(table, column, label))
         return splits, notes
 

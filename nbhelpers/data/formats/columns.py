@@ -10,6 +10,7 @@ from ..files import a_few
 from ..labels import ONE_HOT
 from .cells import Table
 
+LABELS_NOTE = "The labels are in"
 SURE_NAMES = {"label", "labels"}
 LIKELY_NAMES = set("class classes target targets y digit digits category character letter".split())  # noqa: SIM905
 NO_LABEL = re.compile(r"|#(N/A|[A-Z/0]+[!?])")  # nothing, or a spreadsheet's error

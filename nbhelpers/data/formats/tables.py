@@ -15,7 +15,15 @@ from ..stored import Options, Part
 from .arrays import as_part, shape_of_row
 from .bitmaps import holds_bitmaps, read_bitmaps
 from .cells import Table
-from .columns import DIGITS, label_by_name, label_by_values, labels_in, pixel_columns, titles
+from .columns import (
+    DIGITS,
+    LABELS_NOTE,
+    label_by_name,
+    label_by_values,
+    labels_in,
+    pixel_columns,
+    titles,
+)
 
 SUMMARY = re.compile(r"(?i)\b((sub)?totals?|sum|mean|average)\b")
 FEWEST_PIXELS = 9  # without --shape, fewer columns are taken for measurements
@@ -71,7 +79,7 @@ def read_table(file: File, shape: Shape | None, label_column: str | None) -> Row
     _check_no_summary(table, values)
     if label is None:
         return Rows(values, [], [])
-    notes = [f"The labels are in {table.title(label)}."]
+    notes = [f"{LABELS_NOTE} {table.title(label)}."]
     if unread := [column for column in others if column != label]:
         notes.append(f"Not read: {titles(table, unread)}.")
     return Rows(values, labels_in(table, label), notes)
@@ -96,7 +104,7 @@ def _read_two_tables(pair: Pair, options: Options) -> Rows:
     if have_ids and len(images.rows) == len(table.rows) and images.texts(0) != table.texts(0):
         fault = f"its {table.title(0)} differs from that of {images.file}"
         raise InputError(f"{table.file}: {fault}. Sort both alike.")
-    note = f"The labels are in {table.title(label)} of {pair.labels.parts[-1]}."
+    note = f"{LABELS_NOTE} {table.title(label)} of {pair.labels.parts[-1]}."
     return Rows(images.numbers(pixels), labels_in(table, label), [note])
 
 
