@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from exporting import exported, figure, pictures_in, png, ran, save, shown
+from exporting import as_html, exported, figure, pictures_in, png, ran, save, shown
 from helpers import page, pdf_text, succeed
 from nbconvert.nbconvertapp import NbConvertApp
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
@@ -243,6 +243,24 @@ def test_a_bar_in_a_formula_does_not_end_a_table_s_cell(tmp_path):
     html, _ = exported(tmp_path, new_markdown_cell(table))
     assert [len(row("td")) for row in html("tr")] == [0, 2, 2]
     assert [sign.text for sign in html.td.math("mo")] == ["(", "|", ")"]
+
+
+@pytest.mark.parametrize(
+    ("source", "formulas", "text"),
+    [
+        ("<ol><li>see $k^2$, $a<b$</li></ol>", ["k^2", "a<b"], "see ,"),
+        ("<div>$$a * b * c$$</div>", ["a * b * c"], ""),
+        ("<ul><li>$3</li><li>$4</li></ul>", [], "$3$4"),
+        ('<p title="$a$"><code>$b$ \\$</code></p>', [], "$b$ \\$"),
+        (r"\\$3, \\$4, \$5 and \$6", [], "$3, $4, $5 and $6"),
+        (r"<p>\$3 and \$4</p>", [], "$3 and $4"),
+        (r"`\\$3` and $\$4$", [r"\$4"], r"\\$3 and"),
+    ],
+)
+def test_dollars_mean_what_they_mean_in_jupyter(tmp_path, source, formulas, text):
+    html = as_html(tmp_path, [new_markdown_cell(source)])
+    assert [math.extract().annotation.text for math in html("math")] == formulas
+    assert html.text.strip() == text
 
 
 def test_percent_signs_and_coloured_parts_stay_in_formulas(tmp_path, capsys):

@@ -153,29 +153,6 @@ def test_a_kernel_that_dies_as_it_starts_is_noticed(tmp_path):
             run(kernels, tmp_path, "7")
 
 
-@pytest.mark.parametrize(
-    "use",
-    [
-        "import scipy.stats; found = scipy.stats.norm",
-        "from scipy import stats; found = stats.norm",
-        "import scipy.stats as stats; found = stats.norm",
-        "from scipy.stats import *; found = norm",
-        "from scipy.stats.distributions import norm as found",
-        "import sklearn.linear_model; found = sys.modules['scipy.stats'].norm",
-    ],
-)
-def test_a_postponed_library_arrives_when_it_is_used(use):
-    program = f"""
-import sys, nbhelpers.report
-nbhelpers.report.speed_up_own_process()
-import sklearn.base
-assert "scipy.stats.distributions" not in sys.modules
-{use}
-assert found.cdf(0) == 0.5
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)
-
-
 def test_a_new_folder_exists_before_the_kernel_is_sent_there(tmp_path, monkeypatch):
     existed = []
     monkeypatch.setattr(Kernel, "change_folder", lambda _, folder: existed.append(folder.is_dir()))

@@ -54,7 +54,7 @@ def _cite(link: Tag, targets: Targets) -> None:
     kind, _, name = unquote(str(link["href"])).removeprefix("#").partition(":")
     found = targets.get(f"{kind}:{slug(name)}")
     if not found:
-        advice = "Mend the link, or give that name to show(…)."
+        advice = "Fix the link, or give that name to show(…)."
         mark = gap(cell_of(link), f"no {kind} is named “{name}”", advice)
         link.insert_after(parse(f" {mark}"))
         link.unwrap()

@@ -24,6 +24,8 @@ ONLY_TEXT = {"text/plain", "application/vnd.google.colaboratory.intrinsic+json"}
 MEDIA = "script", "iframe", "canvas", "video", "audio", "object", "embed"
 CONTROLS = "button", "input", "select", "textarea"
 NEEDS_BROWSER = MEDIA + CONTROLS
+LIVE_TAG = re.compile(rf"<({'|'.join(NEEDS_BROWSER)})\b", re.IGNORECASE)
+SIDES = "width", "height"
 DRAW_STILL = "Show it as a picture, such as a matplotlib figure."
 
 
@@ -39,7 +41,7 @@ def outputs_html(outputs: list[NotebookNode], cell: int, widgets: Widgets) -> st
 
 def without_scripts(html: str, cell: int) -> str:
     """A page must work offline and on paper, so what only a browser can make is marked."""
-    if not _needs_browser(html):
+    if not LIVE_TAG.search(html):
         return html
     part = parse(drawings_as_pictures(html))
     for decoration in part.select(".colab-df-container :is(button, script)"):
@@ -51,10 +53,6 @@ def without_scripts(html: str, cell: int) -> str:
     for tag in live:
         tag.extract()
     return str(part)
-
-
-def _needs_browser(html: str) -> bool:
-    return bool(re.search(rf"<({'|'.join(NEEDS_BROWSER)})\b", html, re.IGNORECASE))
 
 
 def _joined(pieces: Iterable[NotebookNode]) -> dict[str, str]:
@@ -70,7 +68,7 @@ def _stream(name: str, text: str, cell: int) -> str:
     if name == "stdout":
         return _printed(text)
     if error := usage_error(text):
-        return _marked(cell, f"this cell failed: {error.rstrip('.')}", "Mend it and run it again.")
+        return _marked(cell, f"this cell failed: {error.rstrip('.')}", "Fix it and run it again.")
     text, n_warnings = WARNING.subn("", text)  # they speak to the author, and quote files
     if n_warnings:
         tell(cell, "a warning is left out. The notebook shows it.")
@@ -82,25 +80,19 @@ def _printed(text: str) -> str:
 
 
 def _overwritten(line: str) -> str:
-    r"""The line as a terminal leaves it: \r goes back to its start, and \b one step."""
-    if "\r" not in line and "\b" not in line:
-        return line
-    shown: list[str] = []
-    place = 0
-    for character in line:
-        if character == "\r":
-            place = 0
-        elif character == "\b":
-            place = max(0, place - 1)
-        else:
-            shown[place : place + 1] = character
-            place += 1
-    return "".join(shown)
+    r"""The line as a terminal leaves it: \r goes back to its start, and \b deletes."""
+    shown = ""
+    for piece in line.split("\r"):
+        typed, *after_backspaces = piece.split("\b")
+        for more in after_backspaces:
+            typed = typed[:-1] + more
+        shown = typed + shown[len(typed) :]
+    return shown
 
 
 def _output(output: NotebookNode, cell: int, widgets: Widgets) -> str:
     if output.output_type == "error":  # in a widget, or in a cell that is skipped
-        return _marked(cell, f"an error: {output.ename}", "Mend it and run it again.")
+        return _marked(cell, f"an error: {output.ename}", "Fix it and run it again.")
     if "data" not in output:
         return _marked(cell, "not shown: an output that is damaged", "Run the cell again.")
     data = output.data
@@ -126,7 +118,7 @@ def _widget(name: str, cell: int, widgets: Widgets) -> str:
 def _has_better_than_html(data: dict[str, str]) -> bool:
     if "sk-top-container" in data["text/html"]:  # scikit-learn's folding diagram of a model
         return "text/plain" in data
-    return _needs_browser(data["text/html"]) and bool(data.keys() & STILLS)
+    return bool(LIVE_TAG.search(data["text/html"]) and data.keys() & STILLS)
 
 
 def _rich(kind: str, content: str, metadata: dict, cell: int) -> str:
@@ -136,8 +128,8 @@ def _rich(kind: str, content: str, metadata: dict, cell: int) -> str:
         return "<svg" + content.partition("<svg")[2]
     if kind not in PICTURES:
         return without_scripts(markdown_html(content), cell)
-    width = metadata.get(kind, {}).get("width")
-    size = f' width="{int(width)}"' if isinstance(width, int | float) else ""
+    asked = metadata.get(kind, {})
+    size = "".join(f' {side}="{escape(str(asked[side]))}"' for side in SIDES if side in asked)
     address = f"data:{kind};base64,{escape(content)}".replace("\n", "")
     return f'<img src="{address}" alt="A figure"{size}>'
 

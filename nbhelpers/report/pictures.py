@@ -11,6 +11,7 @@ from bs4 import Tag
 from PIL import Image
 
 from .gaps import gap, parse
+from .styles import size_of
 
 Attachments = dict[str, dict[str, str]]  # for each name, its type and its content in base64
 PNG_ADDRESS = "data:image/png;base64,iVBORw0KGgo"  # with the bytes that every PNG begins with
@@ -32,6 +33,11 @@ def drawings_as_pictures(html: str) -> str:
 
 
 def embed(picture: Tag, attachments: Attachments, folder: Path, cell: int) -> None:
+    size = size_of(picture)
+    if "height" in size and "width" not in size:  # the page's CSS would override the attribute
+        picture["style"] = (
+            f"height: {size['height']}; object-fit: contain; {picture.get('style', '')}"
+        )
     source = str(picture.get("src"))
     if source.startswith(PNG_ADDRESS):
         return

@@ -1,4 +1,4 @@
-"""The HTML body as Typst's markup. pandoc translates it; this mends what pandoc gets wrong."""
+"""The HTML body as Typst's markup. pandoc translates it; this corrects what pandoc gets wrong."""
 
 import re
 import sys
@@ -11,6 +11,7 @@ from bs4.element import NavigableString
 from ..plots.fonts import code_point, no_font, unprintable
 from .gaps import CELL_COMMENT
 from .pandoc import pandoc
+from .styles import copy_colours
 
 # pandoc lets these through, and Typst would make dashes, ellipses, lists or code of them.
 LIVE_IN_TYPST = re.compile(r"-|\.(?=\.)|(?<=\d)\.(?=\s|$)|^[+=/.(;]")
@@ -26,27 +27,25 @@ RENAMED = {
     r'delim: "\|\|"': 'delim: "‖"',
 }
 SMALL_ROWS = 22
-SMALL_WIDTH, CELL_PADDING = 95, 2  # in characters
-GAP_COLOUR = 'rgb("#b3261e")'
-CSS_RULE = re.compile(r"([^{}]+)\{([^{}]*)\}")
-CSS_COLOUR = re.compile(r"(background-)?color:\s*(#[0-9a-fA-F]{6})\b")
+SMALL_WIDTH = 95  # characters, with two for each cell's padding
+PIXELS_PER_INCH = 115  # so that the HTML's 750 pixels of text are as wide as the PDF's
 
 
 def to_typst(body: BeautifulSoup) -> str:
     """It uses up the body. Each cell's part begins with a comment such as //cell 3."""
-    _copy_cell_colours(body)
-    # Typst refuses a link whose target it cannot find, and floats nothing out of a <div>.
+    copy_colours(body)
+    # Typst refuses a link whose target it cannot find, and centres no table in a <div>.
     for tag in body.select('a[href^="#"], div:has(table), .highlight, pre span'):
         tag.unwrap()
     for table in body("table"):
         if not _is_small(table):
             table["id"] = "large-table"
     for mark in body(class_="gap"):
-        mark.wrap(body.new_tag("span", attrs={"typst:text:fill": GAP_COLOUR}))
+        mark.wrap(body.new_tag("span", attrs={"typst:text:fill": "alarm"}))
     _protect_text(body)
     if body.nav:
         body.nav.replace_with(body.new_tag("p", string=CONTENTS))
-    markup = pandoc(str(body), "--from=html", "--to=typst-smart")
+    markup = pandoc(str(body), "--from=html", "--to=typst-smart", f"--dpi={PIXELS_PER_INCH}")
     for old, new in RENAMED.items():
         markup = re.sub(old, new, markup)
     return markup.translate(str.maketrans(MEANINGS))
@@ -54,8 +53,8 @@ def to_typst(body: BeautifulSoup) -> str:
 
 def _is_small(table: Tag) -> bool:
     """Whether it surely fits on half a page, with one line for each row."""
-    rows = [[len(cell.text) for cell in row(["td", "th"])] for row in table("tr")]
-    width = sum(max(column) + CELL_PADDING for column in zip_longest(*rows, fillvalue=0))
+    rows = [[len(cell.text) + 2 for cell in row(["td", "th"])] for row in table("tr")]
+    width = sum(map(max, zip_longest(*rows, fillvalue=0)))
     is_plain = not table(["img", "br", "p", "pre", "li", "math"])
     return is_plain and len(rows) <= SMALL_ROWS and width <= SMALL_WIDTH
 
@@ -84,15 +83,3 @@ def _is_inside(string: NavigableString, *tags: str) -> bool:
 
 def _stand_in(mark: re.Match[str]) -> str:
     return chr(FIRST_STAND_IN + ord(mark[0]))
-
-
-def _copy_cell_colours(body: BeautifulSoup) -> None:
-    """pandoc ignores the style sheet in which pandas' Styler keeps its colours."""
-    sheets = "".join(style.extract().string or "" for style in body("style"))
-    cells = {cell["id"]: cell for cell in body(["td", "th"], id=True)}
-    for selectors, rules in CSS_RULE.findall(sheets):
-        names = [name for name in re.findall(r"#(T_\w+)", selectors) if name in cells]
-        for is_background, colour in CSS_COLOUR.findall(rules):
-            attribute = "typst:fill" if is_background else "typst:text:fill"
-            for name in names:
-                cells[name][attribute] = f'rgb("{colour}")'

@@ -1,4 +1,5 @@
 #let accent = rgb("#14405c")
+#let alarm = rgb("#b3261e")  // marks what an export cannot show
 #set document(title: sys.inputs.title, author: sys.inputs.author)
 #let margin = (x: 2.2cm, top: 1.8cm, bottom: 2cm)
 #let (width, height) = (21cm - 2 * margin.x, 29.7cm - margin.top - margin.bottom)
@@ -30,7 +31,11 @@
 #show figure: set block(above: 1.2em, below: 1.3em)
 #show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(9.5pt, it.body)))
 #show figure.where(kind: table): set figure.caption(position: top)
-#show figure.where(kind: table): set block(breakable: true)
+#set image(fit: "contain")
+#show image: it => context {  // one that is asked to be wider than the text shrinks
+  let asked = if it.width == auto { 0pt } else { it.width.length.to-absolute() + it.width.ratio * width }
+  if asked > width { scale(width / asked * 100%, reflow: true, box(width: asked, it)) } else { it }
+}
 
 #set table(
   inset: (x: 0.5em, y: 0.33em),
@@ -42,14 +47,15 @@
 #show table: set text(9.5pt)
 #show table: set par(justify: false)
 #show table: block.with(stroke: (bottom: 0.6pt))
-// A table wider than the page gets smaller type. Measuring is slow, so to_typst.py labels those
-// that may need it.
-#show <large-table>: whole => {
-  show table: it => layout(size => {
+// A table wider than the page gets smaller type, and one longer than half a page may be split.
+// Measuring is slow, so to_typst.py labels those that may need it.
+#show <large-table>: set block(breakable: true)
+#show <large-table>: whole => context {
+  show table: it => context {
     let natural = calc.max(measure(it).width, 1pt)
-    text(9.5pt * calc.clamp(size.width / natural, 0.45, 1), it)
-  })
-  whole
+    text(9.5pt * calc.clamp(width / natural, 0.45, 1), it)
+  }
+  block(width: 100%, breakable: measure(whole, width: width).height > height / 2, whole)
 }
 
 #let horizontalrule = line(length: 100%, stroke: 0.4pt)
