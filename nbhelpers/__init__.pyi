@@ -13,7 +13,8 @@ from .predict.predictor import Predictor
 from .predict.training import train_model
 from .recipes.boosting import BoostedBayes
 from .recipes.classifier import ImageClassifier
-from .recipes.names import FEATURE_SETS, make_classifier
+from .recipes.factory import make_classifier
+from .recipes.names import FEATURE_SETS
 
 __all__ = [
     "FEATURE_SETS",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,44 +12,21 @@ from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-from .counts.table import FEW_VALUES, CountTable
-from .errors import InputError
-from .images import blocks
-from .validation import (
-    check_codes,
-    check_k,
-    check_labels,
-    check_priors,
-    check_values,
-    joined_classes,
-)
+from .counts.table import CountTable
+from .validation import check_codes, check_k, check_labels, check_priors, check_values
 
 Priors = str | Mapping[object, float] | Sequence[float]
-MAX_TABLE = 2**27  # the most numbers that feature_log_prob_ writes out
-
-
-def count(codes: np.ndarray, truth: np.ndarray, n_classes: int, V: int) -> np.ndarray:
-    """count(F = v, c): how many rows of class c have the value v in feature F, at [F, v, c]."""
-    counts = np.zeros((n_classes, V, codes.shape[1]), np.uint32)
-    for c in range(n_classes):
-        members = np.flatnonzero(truth == c)
-        for some in blocks(len(members), 255):  # so that the sums fit a byte, which is quickest
-            rows = codes[members[some]]
-            for v in range(1, V):
-                counts[c, v] += (rows == v).view(np.uint8).sum(axis=0, dtype=np.uint8)
-        counts[c, 0] = len(members) - counts[c].sum(axis=0)  # the rest
-    return counts.T
 
 
 def log_likelihood(
     count: np.ndarray, class_count: np.ndarray, k: float | np.ndarray, V: int
 ) -> np.ndarray:
-    """log P(F = v | c), where `count` of the class's images have the value v, one of V."""
+    """log P(F = v | c) with Laplace smoothing. `count` of the class's rows have v, one of V."""
     return np.log((count + k) / (class_count + k * V))
 
 
 def log_prior(class_count: np.ndarray, priors: Priors, classes: np.ndarray) -> np.ndarray:
-    """log P(c). The empirical prior is the class's share of the training images."""
+    """log P(c). The empirical prior is the class's share of the training rows."""
     weights = {
         "empirical": class_count,
         "smoothed": class_count + 1,
@@ -65,7 +43,7 @@ def log_prior(class_count: np.ndarray, priors: Priors, classes: np.ndarray) -> n
 class MapClassifier(ClassifierMixin, BaseEstimator):
     """Every prediction derives from one array of scores, predict_joint_log_proba."""
 
-    temperature_ = 1.0
+    temperature_ = 1.0  # only calibration changes it
 
     def log_prior(self) -> np.ndarray:
         return log_prior(self.class_count_, self.priors, self.classes_)
@@ -83,7 +61,8 @@ class MapClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = tags.input_tags.positive_only = True
+        tags.input_tags.categorical = True
+        tags.input_tags.positive_only = True
         return tags
 
 
@@ -109,83 +88,53 @@ class NaiveBayes(MapClassifier):
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Add rows to the counts. Classes need not be announced: a new one may come at any time."""
+        """Each row of class c adds 1 to count(F = v, c), for the value v of each feature F."""
         check_k(self.k)
-        codes = check_codes(self, X, first=not hasattr(self, "table_"))
-        present, index = np.unique(check_labels(y, codes), return_inverse=True)
-        self._make_room(check_values(self.n_values, codes), joined_classes(present, classes))
-
-        truth = self.classes_.searchsorted(present)[index]
-        n_classes, V = len(self.classes_), self.table_.V
-        self.class_count_ += np.bincount(truth, minlength=n_classes)
-        if V <= FEW_VALUES and self.table_.dense:
-            self.table_.add_counts(count(codes, truth, n_classes, V))
-        else:
-            self.table_.add_rows(codes, truth)  # what count() gives, without a pass for each value
+        is_first = not hasattr(self, "table_")
+        codes = check_codes(self, X, is_first)
+        labels = check_labels(y, codes)
+        V = check_values(self.n_values, codes)
+        if is_first:
+            self.table_: CountTable = CountTable(codes.shape[1], V, np.unique(labels))
+        self.table_ = self.table_.with_room_for(V, labels, classes)
+        self.table_.add_rows(codes, labels)
         return self
 
-    def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
-        """The score log P(c) + Σ log P(F = v | c), over all features F: (n_rows, n_classes)."""
-        [likelihood] = self.summed_log_likelihood(X, [self.k])
-        return self.log_prior() + likelihood
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.table_.classes
 
-    def summed_log_likelihood(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
-        """Σ log P(F = v | c) for each of several k at once: (len(ks), n_rows, n_classes)."""
-        codes = check_codes(self, X)
-        k = np.array([check_k(k) for k in ks])
-
-        def term(count: np.ndarray, class_count: np.ndarray) -> np.ndarray:
-            return log_likelihood(count, class_count, k, self.table_.V)
-
-        return self.table_.sum(term, codes, self.class_count_)
+    @property
+    def class_count_(self) -> np.ndarray:
+        return self.table_.class_count
 
     def counts(self, X: ArrayLike) -> np.ndarray:
-        """How often each class showed each code of X: (n_rows, n_features, n_classes)."""
+        """count(F = v, c) for each code of X: (n_rows, n_features, n_classes)."""
         codes = check_codes(self, X)
         return self.table_.lookup(codes)
 
     def log_likelihood(self, X: ArrayLike) -> np.ndarray:
         """log P(F = v | c) for each code of X: (n_rows, n_features, n_classes)."""
-        return log_likelihood(self.counts(X), self.class_count_, float(self.k), self.table_.V)
-
-    def terms(self, X: ArrayLike, classes: Sequence[int]) -> np.ndarray:
-        """log_likelihood(X) for some class indices only: (n_rows, n_features, len(classes))."""
-        chosen = list(classes)
-        counts = np.array([self.counts(row[None])[0][:, chosen] for row in np.asarray(X)])
-        return log_likelihood(counts, self.class_count_[chosen], float(self.k), self.table_.V)
+        return log_likelihood(self.counts(X), self.class_count_, self.k, self.table_.V)
 
     @property
     def feature_log_prob_(self) -> np.ndarray:
         """log P(F = v | c) at [F, c, v], as scikit-learn's CategoricalNB has it."""
-        n_features, V = self.table_.n_features, self.table_.V
-        if n_features * V * len(self.classes_) > MAX_TABLE:
-            raise TableTooLarge(f"V = {V:,} makes the table too large. Use log_likelihood(codes).")
-        every_value = np.repeat(np.arange(V)[:, None], n_features, axis=1)
-        counts = self.table_.lookup(every_value)
-        return log_likelihood(counts, self.class_count_, float(self.k), V).transpose(1, 2, 0)
+        counts = self.table_.written_out()
+        return log_likelihood(counts, self.class_count_[:, None], self.k, self.table_.V)
 
-    def without(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
+        """The score log P(c) + Σ log P(F = v | c), over all features F: (n_rows, n_classes)."""
+        return self.scores_by_k(X, [check_k(self.k)])[0]
+
+    def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> np.ndarray:
+        """Counts do not depend on k, so one pass scores many: (len(ks), n_rows, n_classes)."""
+        codes = check_codes(self, X)
+        term = partial(log_likelihood, k=np.array(ks, float), V=self.table_.V)
+        return self.log_prior() + self.table_.sum(term, codes)
+
+    def without(self, codes: np.ndarray, labels: np.ndarray) -> Self:
         """The model as if these training rows had not been counted, with no need to refit."""
-        held = NaiveBayes(n_values=self.table_.V).partial_fit(X, y, self.classes_)
         rest = copy(self)
-        rest.class_count_ = self.class_count_ - held.class_count_
-        rest.table_ = self.table_.minus(held.table_)
+        rest.table_ = self.table_.without(codes, labels)
         return rest
-
-    def _make_room(self, V: int, classes: np.ndarray) -> None:
-        """Start the counts at zero, or widen them for new values and classes."""
-        if not hasattr(self, "table_"):
-            self.classes_ = classes
-            self.class_count_ = np.zeros(len(classes), np.int64)
-            self.table_: CountTable = CountTable(self.n_features_in_, V, len(classes))
-            return
-        classes = joined_classes(self.classes_, classes)
-        places = classes.searchsorted(self.classes_)
-        class_count = np.zeros(len(classes), np.int64)
-        class_count[places] = self.class_count_
-        self.classes_, self.class_count_ = classes, class_count
-        self.table_ = self.table_.widened(V, len(classes), places)
-
-
-class TableTooLarge(InputError, AttributeError):
-    """An AttributeError too, so that hasattr(model, "feature_log_prob_") answers no."""

@@ -1,31 +1,31 @@
-"""The rules of cross-validation: the folds, the values of k, and how a winner is chosen."""
+"""Choosing k by cross-validation, on the training images alone."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from scipy.special import log_softmax
+from sklearn.model_selection import StratifiedKFold
 
-from .data.dataset import originals
 from .errors import InputError
+from .features import FeatureSet
+from .images import image_batches, originals
+from .model import NaiveBayes
 
 K_GRID = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
-BOOSTED_KS = (0.1, 1.0, 10.0)  # few, as each needs a fit of its own
 ASSIGNMENT_RANGE = (0.1, 10.0)
-HIGHEST_TEMPERATURE = 1e6
-LEAST_BOOSTED_TEMPERATURE = 0.5  # boosted scores are often too modest, and plain ones never
 N_FOLDS = 10
-HELD_OUT = 1500  # enough images to judge by, where each fold needs a slow fit
+LEAST_OF_A_CLASS = 4  # in a sample
+
 Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows kept for training, and those held out
-Scored = Iterator[tuple[np.ndarray, np.ndarray]]  # scores (ks, n, n_classes), and the true indices
+Scored = tuple[np.ndarray, np.ndarray]  # scores (len(ks), n, n_classes), and the true indices
 
 
 def make_folds(images: np.ndarray, labels: np.ndarray, seed: int, n_folds: int = N_FOLDS) -> Folds:
-    """Stratified folds, fewer if no class has that many images. Copies stay in one fold."""
-    from sklearn.model_selection import StratifiedKFold  # slow, and often not needed
-
+    """Stratified folds, fewer if no class has that many images. Duplicates stay in one fold."""
     check_foldable(labels)
-    original = _groups(images, labels)
+    original = originals(images)
+    if _largest_class(labels[np.unique(original)]) < 2:  # nothing but duplicates to hold out
+        original = np.arange(len(images))
     different = np.unique(original)
     n_folds = min(n_folds, _largest_class(labels[different]))
 
@@ -38,37 +38,28 @@ def make_folds(images: np.ndarray, labels: np.ndarray, seed: int, n_folds: int =
     return [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(n_folds)]
 
 
-def quick_folds(images: np.ndarray, labels: np.ndarray, seed: int, least: int = 5) -> Folds:
-    """Of `least` folds or more, only as many as it takes to hold out about HELD_OUT images."""
-    folds = make_folds(images, labels, seed, max(least, len(labels) // HELD_OUT))
-    fold_size = len(labels) / len(folds)
-    return folds[: max(1, round(HELD_OUT / fold_size))]
+def held_out_scores(
+    model: NaiveBayes,
+    features: FeatureSet,
+    images: np.ndarray,
+    labels: np.ndarray,
+    folds: Folds,
+    ks: Sequence[float] = K_GRID,
+) -> Iterator[Scored]:
+    """Score each fold by the counts of the others. The model has counted all the images."""
+    for _, held in folds:
+        codes = features.transform(images[held])
+        truth = model.classes_.searchsorted(labels[held])
+        rest = model.without(codes, labels[held])
+        for rows in image_batches(codes, len(ks) * len(model.classes_)):
+            scores = rest.scores_by_k(codes[rows], ks)
+            scores[..., rest.class_count_ == 0] = -np.inf  # an untrained class never wins
+            yield scores, truth[rows]
 
 
-def count_folds(images: np.ndarray, labels: np.ndarray) -> int:
-    """How many folds make_folds cuts."""
-    return min(N_FOLDS, _largest_class(labels[np.unique(_groups(images, labels))]))
-
-
-def _groups(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each image's first copy. If each class is just one image, its copies must be parted."""
-    original = originals(images)
-    can_be_folded = _largest_class(labels[np.unique(original)]) >= 2
-    return original if can_be_folded else np.arange(len(images))
-
-
-def check_foldable(labels: np.ndarray) -> None:
-    if _largest_class(labels) < 2:
-        raise InputError("Cross-validation needs two training images in a class. Give k a number.")
-
-
-def _largest_class(labels: np.ndarray) -> int:
-    return int(np.unique(labels, return_counts=True)[1].max())
-
-
-def accuracy_by_k(scored: Scored, ks: Sequence[float]) -> dict[float, float]:
-    right = np.hstack([scores.argmax(axis=2) == truth for scores, truth in scored])
-    return dict(zip(ks, right.mean(axis=1).tolist(), strict=True))
+def accuracy_by_k(scored: Iterable[Scored], ks: Sequence[float] = K_GRID) -> dict[float, float]:
+    is_right = np.hstack([scores.argmax(axis=2) == truth for scores, truth in scored])
+    return dict(zip(ks, is_right.mean(axis=1).tolist(), strict=True))
 
 
 def best_k(accuracy: dict[float, float], within: tuple[float, float] = (0, np.inf)) -> float:
@@ -78,17 +69,23 @@ def best_k(accuracy: dict[float, float], within: tuple[float, float] = (0, np.in
     return max(allowed, key=lambda k: (accuracy[k], k))
 
 
-def fit_temperature(scores: np.ndarray, truth: np.ndarray, least: float = 1) -> float:
-    """The T at which softmax(scores / T) gives the true classes the most probability.
+def sample(labels: np.ndarray, most: int, seed: int = 0) -> np.ndarray:
+    """A stratified sample of about `most` rows, with a few of even the smallest class."""
+    rng = np.random.default_rng(seed)
+    share = most / len(labels)
+    chosen = []
+    for label in np.unique(labels):
+        rows = rng.permutation(np.flatnonzero(labels == label))
+        size = max(LEAST_OF_A_CLASS, round(share * len(rows)))
+        chosen.append(rows[:size])
+    return np.sort(np.hstack(chosen))
 
-    It is at `least` this, since folds without a mistake would drive it to 0.
-    """
-    from scipy.optimize import minimize_scalar
 
-    possible = np.flatnonzero(np.isfinite(scores[np.arange(len(truth)), truth]))
+def check_foldable(labels: np.ndarray) -> None:
+    if _largest_class(labels) < 2:
+        raise InputError("Cross-validation needs two training images in a class. Give k a number.")
 
-    def loss(log_temperature: float) -> float:
-        return -log_softmax(scores / np.exp(log_temperature), 1)[possible, truth[possible]].mean()
 
-    bounds = np.log([least, HIGHEST_TEMPERATURE])
-    return float(np.exp(minimize_scalar(loss, bounds=bounds, method="bounded").x))
+def _largest_class(labels: np.ndarray) -> int:
+    _, sizes = np.unique(labels, return_counts=True)
+    return int(sizes.max())

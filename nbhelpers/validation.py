@@ -1,4 +1,4 @@
-"""Checks of the model's input. scikit-learn's cost more than a small fit, so clean arrays skip."""
+"""Checks of a model's parameters and input, with messages that name the cause."""
 
 from collections.abc import Sized
 from numbers import Integral, Real
@@ -34,15 +34,8 @@ def check_priors(priors: object, classes: np.ndarray) -> np.ndarray:
 
 def check_codes(model: BaseEstimator, X: ArrayLike, first: bool = False) -> np.ndarray:
     """Whole numbers (n_rows, n_features). The `first` codes set the number of features."""
-    if not first and not hasattr(model, "table_"):
+    if not first:
         validation.check_is_fitted(model, "table_")
-    clean = type(X) is np.ndarray and X.dtype.kind in "ui" and X.ndim == 2 and X.size > 0
-    if clean and not hasattr(model, "feature_names_in_"):
-        codes = np.asarray(X)
-        if first:
-            model.n_features_in_ = codes.shape[1]
-        if codes.shape[1] == model.n_features_in_:
-            return whole_numbers(codes)
     with refusing(ValueError):
         return whole_numbers(validation.validate_data(model, X, reset=first))
 
@@ -66,8 +59,6 @@ def check_values(n_values: int | None, codes: np.ndarray, who: str = "NaiveBayes
 
 
 def check_labels(y: ArrayLike, X: Sized) -> np.ndarray:
-    if type(y) is np.ndarray and y.dtype.kind in "iu" and y.shape == (len(X),):
-        return y
     with refusing(ValueError):
         labels = validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(X, labels)

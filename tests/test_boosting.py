@@ -94,3 +94,13 @@ def test_boosted_counts_cannot_come_in_chunks_or_be_imagined(toy):
         make_classifier("pixels+boost", 1).partial_fit(toy.train.images, toy.train.labels)
     with pytest.raises(InputError, match="no likelihoods"):
         imagine(evaluate(toy, "pixels+boost", 1).model, 0)
+
+
+@pytest.mark.parametrize("k", [1e-300, 1e-50, 1e50])
+def test_any_k_gives_finite_scores(toy, k):
+    assert np.isfinite(evaluate(toy, "overlap-2x2+boost", k).scores).all()
+
+
+def test_weights_are_not_taken_for_classes():
+    with pytest.raises(TypeError):
+        BoostedBayes().fit([[0], [1]], [0, 1], [2, 3])

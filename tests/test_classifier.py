@@ -214,3 +214,19 @@ def test_importing_is_light():
     code = "import sys; from nbhelpers import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"papermill", "nbconvert", "ipywidgets", "anywidget"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["ferns-16x4", "grey-ferns-16x4+boost", "best-faces"])
+def test_a_seed_that_is_set_later_reaches_the_ferns(toy, name):
+    def scores(model):
+        return model.fit(toy.train.images, toy.train.labels).predict_proba(toy.test.images)
+
+    later = scores(make_classifier(name, 1).set_params(seed=1))
+    np.testing.assert_array_equal(later, scores(make_classifier(name, 1, seed=1)))
+    assert not np.allclose(later, scores(make_classifier(name, 1)))
+
+
+def test_an_object_in_a_file_keeps_its_own_seed(toy, tmp_path):
+    source = "from nbhelpers.recipes.ferns import Ferns\nmine = Ferns(8, 4, seed=123)"
+    (tmp_path / "mine.py").write_text(source)
+    assert evaluate(toy, f"{tmp_path}/mine.py:mine", 1).model.features_.seed == 123

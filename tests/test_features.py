@@ -6,6 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from nbhelpers import FeatureSet, InputError, NaiveBayes, Patches, Pixels, Ternary, make_classifier
+from nbhelpers.recipes.probing import pixels_read
 
 
 @given(st.integers(1, 8), st.integers(1, 4), st.booleans(), st.integers(0, 5), st.booleans())
@@ -73,5 +74,21 @@ def test_a_user_s_feature_is_placed_on_the_pixels_that_it_reads(differ):
             return differ(images[:, :, :-1] > 0, images[:, :, 1:] > 0)
 
     left = np.arange(28 * 28).reshape(28, 28)[:, :-1].ravel()
-    found = Neighbours().fit(np.zeros((1, 28, 28))).pixels_read()
+    found = pixels_read(Neighbours().fit(np.zeros((1, 28, 28))))
     np.testing.assert_array_equal(found, np.transpose([left, left + 1]))
+
+
+@pytest.mark.parametrize("base", [FeatureSet, Pixels, Patches])
+def test_n_values_may_be_set_in_init_and_sums_do_not_wrap(toy, base):
+    class Heavy(base):
+        def __init__(self):
+            super().__init__()
+            self.n_values = 17
+
+        def codes(self, images):
+            return sum(sum(images.T * 100)) // 900
+
+    model = make_classifier(Heavy(), 1).fit(toy.train.images, toy.train.labels)
+    assert model.model_.n_values == 17
+    codes = model.features_.transform(toy.test.images)
+    assert codes.ravel().tolist() == (toy.test.images.sum(axis=(1, 2)) // 9).tolist()

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from nbhelpers import BoostedBayes, InputError, NaiveBayes, validation
+from nbhelpers import BoostedBayes, InputError, NaiveBayes
 from nbhelpers.counts import table
-from nbhelpers.model import count
 
 KS = st.sampled_from([1e-6, 0.1, 1, 10])
 TABLES = st.sampled_from([0, table.DENSE_CELLS])  # 0 forces the sparse table
@@ -69,7 +68,6 @@ def test_the_table_holds_the_plain_counts(problem, dense_cells):
         model = NaiveBayes(1, V).fit(X, y)
     every_value = np.tile(np.arange(V)[:, None], X.shape[1])
     np.testing.assert_array_equal(model.counts(every_value).swapaxes(0, 1), expected)
-    np.testing.assert_array_equal(count(X, truth, len(classes), V), expected)
 
 
 @given(problems(), KS)
@@ -85,12 +83,6 @@ def test_a_table_too_large_to_write_out_is_absent():
     assert not hasattr(model, "feature_log_prob_")
     with pytest.raises(InputError, match="log_likelihood"):
         _ = model.feature_log_prob_
-
-
-def test_clean_arrays_skip_scikit_learn_s_checks():
-    X, y = np.eye(4, dtype=np.uint8), np.arange(4)
-    with mock.patch.object(validation, "validation", None):
-        assert NaiveBayes().fit(X, y).predict(X).tolist() == [0, 1, 2, 3]
 
 
 @parametrize_with_checks([NaiveBayes(), BoostedBayes()])

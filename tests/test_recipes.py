@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from nbhelpers import InputError, Pixels, evaluate, load_dataset, make_classifier
 from nbhelpers.analysis.evaluation import score_rungs
 from nbhelpers.recipes import best
+from nbhelpers.recipes.training import Trainer
 
 
 def kept(model):
-    return [rung["features"] for rung in model.ladder_ if rung["kept"]]
+    return [step["features"] for step in model.ladder_ if step["kept"]]
 
 
 @pytest.mark.parametrize("recipe", ["best-digits", "best-faces", "best"])
@@ -23,7 +24,7 @@ def test_a_recipe_is_its_winner_and_repeats_with_its_seed(recipe):
     np.testing.assert_array_equal(first.scores, again.scores)
     assert not np.allclose(first.scores, other.scores)
     np.testing.assert_array_equal(first.scores, evaluate(data, first.winner, first.k).scores)
-    assert {rung["k"] for rung in evaluate(data, recipe, 3).ladder} == {3}
+    assert {step["k"] for step in evaluate(data, recipe, 3).ladder} == {3}
 
 
 def test_a_fitted_best_tells_what_won(toy):
@@ -34,24 +35,24 @@ def test_a_fitted_best_tells_what_won(toy):
     assert model.winner_ in repr(model)
     assert model.features.get_params() == model.features_.get_params()
     assert model.features.get_params() == winner.features.get_params()
-    assert (model.prepare, model.copies, model.boost) == (
+    assert (model.prepare, model.augment, model.boost) == (
         winner.prepare,
-        winner.copies,
+        winner.augment,
         winner.boost,
     )
     assert "features" not in model.get_params()
 
 
-def climbed(accuracy, n_images=100, shape=(28, 28), n_classes=2):
+def searched(accuracy, n_images=100, shape=(28, 28), n_classes=2):
     """The kept names, where `accuracy` gives each name's score in its trial."""
 
     class Scripted(best.Trial):
-        def judge(self, name):
+        def validate(self, name):
             return {"features": name, "k": 1, "validation": accuracy(name), "kept": False}
 
     images = np.random.default_rng(0).integers(3, size=(4 * n_classes, *shape), dtype=np.uint8)
-    trial = Scripted(images, np.arange(len(images)) % n_classes, None, None, "empirical", 0)
-    return [rung["features"] for rung in best.search(trial, n_images) if rung["kept"]]
+    trial = Scripted(images, np.arange(len(images)) % n_classes, (20, 192), None, "empirical", 0)
+    return [step["features"] for step in best.search(trial, n_images) if step["kept"]]
 
 
 def scores(**worth):
@@ -60,18 +61,32 @@ def scores(**worth):
 
 def test_best_keeps_the_steps_that_help_and_no_others():
     helpful = scores(boost=0.1, grey=0.1, normalise=0.1, mirrors=0.1)
-    assert climbed(helpful)[-1] == "normalise+grey-ferns-2048x6+mirrors+boost"
+    assert searched(helpful)[-1] == "normalise+grey-ferns-2048x6+mirrors+boost"
     harmful = scores(boost=0.1, grey=-0.1, deskew=0.01, warps=-0.01, mirrors=-0.01)
-    assert climbed(harmful) == ["pixels", "ferns-512x6+boost", "ferns-8192x6+boost"]
-    assert climbed(scores(overlap=0.1, boost=-0.1, warps=0.1)) == ["overlap-3x3"]
+    assert searched(harmful) == ["pixels", "ferns-512x6+boost", "ferns-8192x6+boost"]
+    assert searched(scores(overlap=0.1, boost=-0.1, warps=0.1)) == ["overlap-3x3"]
+
+
+def test_best_flattens_only_for_a_gain_and_with_either_kind_of_fern():
+    assert searched(scores(boost=0.1, flatten=0))[-1] == "ferns-2048x6+warps+boost"
+    assert searched(scores(boost=0.1, flatten=0.001))[-1] == "flatten+ferns-2048x6+warps+boost"
+    only_together = scores(boost=0.1, grey=-0.1, **{"flatten+grey": 0.2})
+    assert searched(only_together)[-1] == "flatten+grey-ferns-2048x6+warps+boost"
+
+
+def test_a_recipe_that_would_not_fit_in_memory_is_refused_before_the_work(monkeypatch):
+    monkeypatch.setattr(Trainer, "train", None)
+    X, y = np.zeros((60_000, 4, 4), np.uint8), np.arange(60_000) % 2
+    with pytest.raises(InputError, match=r"60,000 images .* 2\.4 GiB.* Use `best`"):
+        make_classifier("best-digits").fit(X, y)
 
 
 def test_best_sizes_itself_to_the_data():
     everything = scores(boost=0.1, warps=0.1)
-    assert climbed(everything, 60_000)[-1] == "ferns-8192x6+boost"
-    assert climbed(everything, 600_000)[-1] == "ferns-512x6+boost"
-    assert climbed(everything, 9000, (4, 4), n_classes=1000)[-1] == "ferns-2048x6+boost"
-    assert climbed(everything, shape=(200, 90))[-1] == "shrink+ferns-2048x6+warps+boost"
+    assert searched(everything, 60_000)[-1] == "ferns-8192x6+boost"
+    assert searched(everything, 600_000)[-1] == "ferns-512x6+boost"
+    assert searched(everything, 9000, (4, 4), n_classes=1000)[-1] == "ferns-2048x6+boost"
+    assert searched(everything, shape=(200, 90))[-1] == "shrink+ferns-2048x6+warps+boost"
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 30), (2, 200), (6, 6)])
@@ -95,9 +110,9 @@ def test_best_never_reads_the_test_labels(toy):
     assert (other.ladder, other.scores.tolist()) == (run.ladder, run.scores.tolist())
 
 
-def test_rungs_are_scored_as_their_names_would_be(toy):
-    for rung in score_rungs(evaluate(toy, "best-digits")).ladder:
-        assert rung["test"] == evaluate(toy, rung["features"], rung["k"]).accuracy
+def test_steps_are_scored_as_their_names_would_be(toy):
+    for step in score_rungs(evaluate(toy, "best-digits")).ladder:
+        assert step["test"] == evaluate(toy, step["features"], step["k"]).accuracy
 
 
 def test_a_winner_found_on_a_sample_is_validated_at_full_size(monkeypatch, sample):

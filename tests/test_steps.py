@@ -6,9 +6,11 @@ from scipy import ndimage
 from sklearn.model_selection import cross_val_score
 
 from nbhelpers import ImageClassifier, Pixels, make_classifier
+from nbhelpers.data.flatten import flatten
+from nbhelpers.recipes.augmentation import N_WARPS, mirrored, warped
 from nbhelpers.recipes.ferns import Ferns, edge_maps
 from nbhelpers.recipes.grey_ferns import GreyFerns, grey_maps
-from nbhelpers.recipes.steps import N_WARPS, deskew, mirrored, normalise, shrink, warped
+from nbhelpers.recipes.steps import deskew, normalise, shrink
 from nbhelpers.selection import make_folds
 
 
@@ -67,7 +69,7 @@ def test_copies_stay_in_their_image_s_fold():
     """Labels are random here, so only an image's own copy could give its label away."""
     rng = np.random.default_rng(0)
     X, y = rng.integers(2, size=(60, 12, 12)) * 2, np.arange(60) % 2
-    model = ImageClassifier(Pixels(), copies=lambda images, _: iter([images] * 3)).fit(X, y)
+    model = ImageClassifier(Pixels(), augment=lambda images, _: iter([images] * 3)).fit(X, y)
     assert model.score(X, y) > 0.9
     assert max(model.cv_accuracy_.values()) < 0.7
     np.testing.assert_allclose(model.log_prior(), np.log([0.5, 0.5]))
@@ -133,3 +135,33 @@ def test_shrinking_keeps_the_mean(shape, small):
 def test_steps_treat_grey_as_they_treat_levels():
     levels = np.array([bar(lean=0.4)])
     np.testing.assert_allclose(normalise(levels * 100), normalise(levels) * 100, atol=1e-3)
+
+
+def on_paper(ink, rng):
+    """Dark ink on dim, unevenly lit, grainy graph paper."""
+    paper = rng.uniform(140, 220, (len(ink), 1, 1)) - np.linspace(0, 40, 28)
+    grid = 12 * (np.indices((28, 28)) % 5 == 0).sum(axis=0)
+    return np.rint(paper - grid - 0.25 * ink + rng.normal(0, 1.5, ink.shape)).astype(np.uint8)
+
+
+def test_flatten_leaves_the_writing_and_nothing_else(sample):
+    ink = sample.test.grey[::10]
+    photos = on_paper(ink, np.random.default_rng(0))
+    flat = flatten(photos)
+    assert (flat[ink == 0] < 20).mean() > 0.999
+    assert (flat[ink > 200] > 128).mean() > 0.98
+    np.testing.assert_array_equal(flatten(255 - photos), flat)
+    np.testing.assert_array_equal(flatten(photos[:1]), flat[:1])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (28, 28)])
+def test_flatten_keeps_blank_paper_blank(shape):
+    assert not flatten(np.full((2, *shape), 180, np.uint8)).any()
+
+
+@pytest.mark.parametrize("name", ["pixels", "deskew+overlap-2x2", "grey-ferns-128x6"])
+def test_flatten_makes_photographs_as_good_as_clean_digits(sample, name):
+    train, test, rng = sample.train[::4], sample.test[::2], np.random.default_rng(0)
+    clean = make_classifier(name, 1).fit(train.images, train.labels).score(test.images, test.labels)
+    model = make_classifier(f"{name}+flatten", 1).fit(on_paper(train.grey, rng), train.labels)
+    assert model.score(on_paper(test.grey, rng), test.labels) > clean - 0.03

@@ -10,7 +10,8 @@ from ..data.dataset import Dataset
 from ..data.load import Source, load_dataset
 from ..recipes.best import TRIAL_IMAGES, AblationStep, kept_steps
 from ..recipes.classifier import ImageClassifier
-from ..recipes.names import Recipe, make_classifier, parse_k, parse_recipe
+from ..recipes.factory import make_classifier
+from ..recipes.names import Recipe, parse_k, parse_recipe
 from ..recipes.recipe_classifier import RecipeClassifier
 from ..recipes.threads import clock, one_thread
 from ..selection import K_GRID
@@ -27,7 +28,7 @@ def evaluate(
 ) -> Evaluation:
     """Fit and score a name, a feature set or your own classifier. Times leave out any search."""
     data = load_dataset(data)
-    recipe = parse_recipe(features, options.get("seed", 0))
+    recipe = parse_recipe(features)
     if recipe.family == "classifier":
         return _evaluate_own(data, recipe, parse_k(k))
 

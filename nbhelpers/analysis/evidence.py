@@ -14,6 +14,7 @@ from ..images import BLACK, FULL_INK
 from ..metrics import log_odds_ratio
 from ..model import NaiveBayes, log_likelihood
 from ..recipes.classifier import ImageClassifier
+from ..recipes.probing import pixels_read
 from .run import Evaluation
 
 Box = tuple[slice, slice]
@@ -145,7 +146,7 @@ def _as_taken(model: ImageClassifier, images: np.ndarray) -> np.ndarray:
 
 def _spread(model: ImageClassifier, ratios: np.ndarray) -> np.ndarray:
     """Share each feature's ratio evenly among the pixels that it reads."""
-    pixels = model.features_.pixels_read()
+    pixels = pixels_read(model.features_)
     height, width = model.features_.shape_
     shares = np.repeat(ratios / pixels.shape[1], pixels.shape[1])
     return np.bincount(pixels.ravel(), shares, height * width).reshape(height, width)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.dataset import Split
 from ..features import Patches
-from ..images import image_blocks
+from ..images import image_batches
 from ..model import NaiveBayes
 from .run import Evaluation
 
@@ -96,7 +96,9 @@ def _keys(patches: Patches, split: Split, run: Evaluation) -> np.ndarray:
     """One number for each class, feature and value, of evenly spaced features."""
     n_features = len(patches.pixels_read())
     chosen = np.linspace(0, n_features - 1, min(n_features, MOST_FEATURES)).astype(int)
-    codes = [patches.transform(split.images[rows]).T[chosen] for rows in image_blocks(split.images)]
+    codes = [
+        patches.transform(split.images[rows]).T[chosen] for rows in image_batches(split.images)
+    ]
     truth = run.data.classes.searchsorted(split.labels)
     places = np.arange(len(chosen))[:, None] * len(run.class_names) + truth
     return np.ravel(places * patches.n_values + np.hstack(codes))

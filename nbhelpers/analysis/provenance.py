@@ -12,7 +12,7 @@ import sklearn
 from ..data.dataset import Dataset
 from ..features import FeatureSet
 from ..recipes.names import Recipe, parse_recipe
-from ..recipes.training import training_codes
+from ..recipes.training import fitted_copy, training_codes
 from ..selection import check_foldable
 
 PACKAGE = Path(__file__).parents[1]
@@ -41,7 +41,7 @@ def try_out(features: object, data: Dataset, k: float | str = 1) -> bytes:
         return b""
     some = train[:: len(train) // SAMPLE + 1] if recipe.base.built_in else train
     images = some.grey if recipe.base.reads_grey else some.images
-    fitted = recipe.base.fitted_copy(images, some.labels)
+    fitted = fitted_copy(recipe.base, images, some.labels)
     return b"%d %b" % (fitted.n_values, training_codes(fitted, images).tobytes())
 
 

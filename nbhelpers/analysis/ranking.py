@@ -30,4 +30,4 @@ def promise_p(promised: float, run: Evaluation) -> float:
 
 
 def count_folds(run: Evaluation) -> int:
-    return selection.count_folds(run.train_images, run.data.train.labels)
+    return len(selection.make_folds(run.train_images, run.data.train.labels, seed=0))

@@ -14,7 +14,8 @@ from ..errors import InputError
 from ..model import Priors
 from ..recipes.best import AblationStep, kept_steps
 from ..recipes.classifier import ImageClassifier
-from ..recipes.names import Recipe, make_classifier, parse_recipe
+from ..recipes.factory import make_classifier
+from ..recipes.names import Recipe, parse_recipe
 from ..recipes.recipe_classifier import RecipeClassifier
 from ..selection import ASSIGNMENT_RANGE, best_k
 from ..text import decimal, pct
@@ -92,7 +93,7 @@ class Evaluation(Predictions):
         training = self.train_images, self.data.train.labels
         recipe = self.recipe
         if recipe.base is None:
-            recipe = parse_recipe(recipe.name, self.options.get("seed", 0))
+            recipe = parse_recipe(recipe.name)
         if recipe.family == "classifier":
             return OwnClassifier(recipe.base).fit(*training)
         model = classifier_for(self.data, recipe, self.k or "cv", self.options)

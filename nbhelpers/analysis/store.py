@@ -8,7 +8,8 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..recipes.names import Recipe, make_classifier
+from ..recipes.factory import make_classifier
+from ..recipes.names import Recipe
 from ..recipes.state import restore_classifier, state_of
 from ..text import slug
 from .provenance import provenance
@@ -62,4 +63,4 @@ def _is_the_batch_s(stored: dict[str, str], data: Dataset, recipe: Recipe, k: fl
 def _restore_model(run: Evaluation, path: Path) -> None:
     with np.load(path) as state:
         fitted = restore_classifier(state)
-    run.model = fitted.set_params(copies=make_classifier(run.winner).copies)
+    run.model = fitted.set_params(augment=make_classifier(run.winner).augment)

@@ -8,14 +8,21 @@ import numpy as np
 from scipy import sparse
 
 
-def tally(cells: np.ndarray, amounts: np.ndarray, width: int) -> np.ndarray:
-    """For each row of int32 `cells`, all below `width`, the sum of the amounts in each cell.
+def indicator_matrix(columns: np.ndarray, width: int, values: np.ndarray) -> sparse.csr_array:
+    """A sparse matrix with the flat `values` in the int32 `columns` (n_rows, m) of each row.
 
-    Making a sparse matrix dense adds its repeated entries, thrice as fast as np.add.at.
+    Repeated entries add up, so `toarray()` counts them, three times as fast as np.add.at.
     """
-    n_rows, length = cells.shape
-    starts = np.arange(n_rows + 1, dtype=np.int32) * length
-    return sparse.csr_array((amounts, cells.ravel(), starts), (n_rows, width)).toarray()
+    n_rows, m = columns.shape
+    starts = np.arange(n_rows + 1, dtype=np.int32) * m
+    return sparse.csr_array((values, columns.ravel(), starts), (n_rows, width))
+
+
+def cells_of(values: np.ndarray, truth: np.ndarray, n_classes: int, dtype: type) -> np.ndarray:
+    """value·n_classes + class, for values of shape (n_features, n_rows)."""
+    cells = np.multiply(values, n_classes, dtype=dtype, order="C", casting="unsafe")
+    cells += truth.astype(dtype)
+    return cells
 
 
 class DenseBand:
@@ -29,19 +36,19 @@ class DenseBand:
 
     def add_rows(self, codes: np.ndarray, truth: np.ndarray) -> None:
         _, slots, n_classes = self.grid.shape
-        cells = np.multiply(codes.T, n_classes, dtype=np.int32, order="C", casting="unsafe")
-        cells += truth.astype(np.int32)
-        counts = tally(cells, np.ones(cells.size, np.uint16), slots * n_classes)
-        self.add_grid(counts.reshape(self.grid.shape))
+        cells = cells_of(codes.T, truth, n_classes, np.int32)
+        ones = np.ones(cells.size, np.uint16)
+        counts = indicator_matrix(cells, slots * n_classes, ones).toarray()
+        self._add(counts.reshape(self.grid.shape))
 
-    def add_grid(self, counts: np.ndarray) -> None:
+    def _add(self, counts: np.ndarray) -> None:
         self.grid = np.add(self.grid, counts, dtype=np.uint32) if self.used else counts
         self.used = True
 
     def add_cells(self, cells: np.ndarray, counts: np.ndarray) -> None:
         grid = np.zeros(self.grid.size, np.uint32)
         grid[cells] = counts
-        self.add_grid(grid.reshape(self.grid.shape))
+        self._add(grid.reshape(self.grid.shape))
 
     def seen(self) -> tuple[np.ndarray, np.ndarray]:
         """The cells above zero, in order, and their counts."""
@@ -65,8 +72,7 @@ class SparseBand:
         self.runs: list[tuple[np.ndarray, np.ndarray]] = []
 
     def add_rows(self, codes: np.ndarray, truth: np.ndarray) -> None:
-        cells = np.multiply(codes.T, self.n_classes, dtype=self.dtype, order="C", casting="unsafe")
-        cells += truth.astype(cells.dtype)
+        cells = cells_of(codes.T, truth, self.n_classes, self.dtype)
         cells.sort(axis=1)
         cells += np.arange(len(cells), dtype=cells.dtype)[:, None] * (self.slots * self.n_classes)
         starts = _run_starts(cells.ravel())

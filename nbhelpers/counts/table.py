@@ -1,4 +1,4 @@
-"""The table behind NaiveBayes: the numbers of model.count, kept compactly and summed quickly.
+"""The table behind NaiveBayes: count(F = v, c), kept compactly and summed quickly.
 
 Features are handled in bands, so that temporary arrays stay in the processor's cache. bands.py
 explains keys, cells and slots.
@@ -9,53 +9,66 @@ from copy import copy
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..images import blocks
+from ..errors import InputError
+from ..images import batches
+from ..validation import joined_classes
 from .bands import DenseBand, SparseBand
 
 BAND = 128
-FEW_VALUES = 4  # up to here, comparing whole rows with each value beats touching each cell
+FEW_VALUES = 4  # up to here, each value is summed by a dense product
 DENSE_CELLS = 2**23  # a larger table stores only the cells that were seen
 ROWS, TERMS = 2048, 2**21  # about the most of each that summing holds at once
-COMMON = 1 / 6  # a value with this share of the codes is summed by a dense product
+COMMON = 1 / 6  # a value with this share of the codes is too
 FEW_KEYS = 2**18  # up to here, distinct keys are found without sorting
+MAX_WRITTEN_OUT = 2**27  # counts
+
+
+class TableTooLarge(InputError, AttributeError):
+    """An AttributeError too, so that hasattr(model, "feature_log_prob_") answers no."""
 
 
 class CountTable:
-    """How many training rows of class c had the value v in feature f? Classes are indices."""
+    """How many training rows of class c had the value v in feature f?"""
 
-    def __init__(self, n_features: int, V: int, n_classes: int) -> None:
-        self.n_features, self.V, self.n_classes = n_features, V, n_classes
+    def __init__(self, n_features: int, V: int, classes: np.ndarray) -> None:
+        self.n_features = n_features
+        self.V = V
         self.slots = V + 1
-        self.columns = blocks(n_features, BAND)
-        self.dense = max(n_features, BAND) * V * n_classes <= DENSE_CELLS
-        kind = DenseBand if self.dense else SparseBand
-        self.bands = [kind(part.stop - part.start, self.slots, n_classes) for part in self.columns]
+        self.classes = classes
+        self.n_classes = len(classes)
+        self.class_count = np.zeros(len(classes), np.int64)
         self.removed: CountTable | None = None
 
-    def add_rows(self, codes: np.ndarray, truth: np.ndarray) -> None:
-        """Count codes (n, n_features), which must be below V."""
-        for rows in blocks(len(codes), self.bands[0].ROWS):
+        is_small = max(n_features, BAND) * V * len(classes) <= DENSE_CELLS
+        kind = DenseBand if is_small else SparseBand
+        self.columns = batches(n_features, BAND)
+        widths = [columns.stop - columns.start for columns in self.columns]
+        self.bands = [kind(width, self.slots, len(classes)) for width in widths]
+
+    def add_rows(self, codes: np.ndarray, labels: np.ndarray) -> None:
+        """Count codes (n, n_features), for which the table must have room."""
+        truth = self.classes.searchsorted(labels)
+        self.class_count += np.bincount(truth, minlength=self.n_classes)
+        for rows in batches(len(codes), self.bands[0].ROWS):
             for band, columns in zip(self.bands, self.columns, strict=True):
                 band.add_rows(codes[rows, columns], truth[rows])
 
-    def add_counts(self, counts: np.ndarray) -> None:
-        """Add counts of shape (n_features, V, n_classes) to a dense table."""
-        grid = np.zeros((self.n_features, self.slots, self.n_classes), np.uint32)
-        grid[:, : self.V] = counts
-        for band, columns in zip(self.bands, self.columns, strict=True):
-            assert isinstance(band, DenseBand)
-            band.add_grid(grid[columns])
-
-    def widened(self, V: int, n_classes: int, places: np.ndarray) -> "CountTable":
-        """A table with room for V values and these classes. `places` are the present classes'."""
-        if V <= self.V and n_classes == self.n_classes:
+    def with_room_for(self, V: int, labels: np.ndarray, more: ArrayLike | None) -> "CountTable":
+        """This table, or a larger copy if there are new values or new classes."""
+        classes = joined_classes(self.classes, np.unique(labels))
+        classes = joined_classes(classes, more)
+        if V <= self.V and len(classes) == self.n_classes:
             return self
-        wider = CountTable(self.n_features, max(V, self.V), n_classes)
-        features, values, truth, counts = self.cells()
-        wider.add_cells(features, values, places[truth], counts)
-        return wider
+        larger = CountTable(self.n_features, max(V, self.V), classes)
+        if self.class_count.any():
+            places = classes.searchsorted(self.classes)
+            features, values, truth, counts = self.cells()
+            larger.add_cells(features, values, places[truth], counts)
+            larger.class_count[places] = self.class_count
+        return larger
 
     def cells(self) -> list[np.ndarray]:
         """The feature, value, class and count of every count above 0, in that order."""
@@ -76,10 +89,12 @@ class CountTable:
             keys = (features[own].astype(np.int64) - columns.start) * self.slots + values[own]
             band.add_cells(keys * self.n_classes + truth[own], counts[own])
 
-    def minus(self, removed: "CountTable") -> "CountTable":
-        """A read-only view that leaves out counts which were added earlier."""
+    def without(self, codes: np.ndarray, labels: np.ndarray) -> "CountTable":
+        """A read-only view that leaves out rows which were counted earlier."""
         view = copy(self)
-        view.removed = removed
+        view.removed = CountTable(self.n_features, self.V, self.classes)
+        view.removed.add_rows(codes, labels)
+        view.class_count = self.class_count - view.removed.class_count
         return view
 
     def lookup(self, codes: np.ndarray) -> np.ndarray:
@@ -95,18 +110,23 @@ class CountTable:
         band, column = divmod(feature, BAND)
         return self._at(band, column * self.slots + np.arange(self.V))
 
-    def sum(
-        self, term: Callable[..., np.ndarray], codes: np.ndarray, class_count: np.ndarray
-    ) -> np.ndarray:
+    def written_out(self) -> np.ndarray:
+        """Every count: (n_features, n_classes, V)."""
+        if self.n_features * self.V * self.n_classes > MAX_WRITTEN_OUT:
+            advice = "Use log_likelihood(codes)."
+            raise TableTooLarge(f"V = {self.V:,} makes the table too large. {advice}")
+        return np.array([self.of_feature(feature).T for feature in range(self.n_features)])
+
+    def sum(self, term: Callable[..., np.ndarray], codes: np.ndarray) -> np.ndarray:
         """term(lookup(codes), class_count), summed over the features: (m, n, n_classes).
 
         `term` gives m numbers for each count, such as one for each k.
         """
         # A class's counts run from 0 to its size, so each possible term is computed just once.
-        lengths = class_count + 1
+        lengths = self.class_count + 1
         starts = lengths.cumsum() - lengths
         every_count = np.arange(lengths.sum()) - starts.repeat(lengths)
-        every_term = term(every_count[:, None], class_count.repeat(lengths)[:, None])
+        every_term = term(every_count[:, None], self.class_count.repeat(lengths)[:, None])
         width = self.n_classes * every_term.shape[1]
 
         def terms_of(first_feature: int, keys: np.ndarray) -> np.ndarray:
@@ -117,8 +137,8 @@ class CountTable:
         terms_per_feature = min(len(codes), ROWS, self.slots) * width
         power_of_two = 2 ** (TERMS // terms_per_feature).bit_length()  # so it stays in one band
         total = np.zeros((len(codes), width))
-        for rows in blocks(len(codes), ROWS):
-            for columns in blocks(self.n_features, min(BAND, power_of_two)):
+        for rows in batches(len(codes), ROWS):
+            for columns in batches(self.n_features, min(BAND, power_of_two)):
                 part = np.ascontiguousarray(codes[rows, columns])
                 total[rows] += self._sum_part(part, partial(terms_of, columns.start))
         return total.reshape(len(codes), self.n_classes, -1).transpose(2, 0, 1)

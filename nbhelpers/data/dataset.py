@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..images import originals
 from ..text import escape, html_table
 from .grey import LEVEL_INK, Shape, to_levels
 from .ink import Reading, with_tuples
@@ -161,12 +162,6 @@ def digest_of(splits: list[Split]) -> str:
         state.update(repr((split.images.shape, split.labels.tolist())).encode())
         state.update(np.ascontiguousarray(split.images).data)
     return state.hexdigest()[:16]
-
-
-def originals(images: np.ndarray) -> np.ndarray:
-    """For each image, the index of its first copy."""
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(image.tobytes(), i) for i, image in enumerate(images)])
 
 
 def split_by_seed(whole: Split, seed: int) -> tuple[Split, Split]:

@@ -10,7 +10,7 @@ from ..data.grey import to_levels
 from ..data.photo.digit import SIDE, inked
 from ..predict.hands import with_hands
 from ..recipes.classifier import ImageClassifier
-from ..recipes.names import make_classifier
+from ..recipes.factory import make_classifier
 from ..recipes.threads import one_thread
 from ..text import escape
 from .panels import class_name

@@ -8,7 +8,7 @@ from ..analysis.evidence import evidence_map, imagine
 from ..data.dataset import Dataset
 from ..plots.tiles import Tile, draw_tiles
 from ..recipes.classifier import ImageClassifier
-from ..recipes.names import make_classifier
+from ..recipes.factory import make_classifier
 from ..recipes.threads import one_thread
 from ..text import counted, escape, quoted
 from .state import State

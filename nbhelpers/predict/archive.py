@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError, refusing
 from ..writing import whole_file
 
-FORMAT = 3  # raise it with any change that an earlier release would misread
+FORMAT = 4  # raise it with any change that an earlier release would misread
 MARK, CHECKSUM = "nbhelpers_model_format", "checksum"
 MOST_BYTES = 2**31
 TOO_LARGE = "a model may hold 2 GiB at most, unpacked."

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.special import softmax
 
 from ..errors import InputError, refusing
-from ..images import image_blocks
+from ..images import image_batches
+from ..recipes.augmentation import warped
+from ..recipes.calibration import fit_temperature
 from ..recipes.classifier import ImageClassifier
-from ..recipes.steps import warped
 from ..recipes.threads import one_thread
-from ..selection import Folds, fit_temperature, make_folds
+from ..selection import Folds, make_folds
 from .likeness import Likeness, describe
 
 ENOUGH, MOST = 250, 2000  # held-out images
@@ -52,7 +53,7 @@ class Doubt:
         for kept, held in _folds(images, labels, classifier.seed):
             pilot = classifier.trainer().train(seen[kept], labels[kept], ks, classes)
             likeness = Likeness.fit(descriptions[kept], truth[kept], len(classes))
-            for rows in (held[block] for block in image_blocks(images[held])):
+            for rows in (held[block] for block in image_batches(images[held])):
                 [scores] = pilot.scores(seen[rows], ks)
                 clean.append(scores)
                 hard.append(pilot.scores(_harder(seen[rows], rng), ks)[0])

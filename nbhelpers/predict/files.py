@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import ndimage
+from sklearn.base import clone
 
 from ..data.dataset import Form
 from ..errors import InputError, refusing
@@ -87,10 +88,10 @@ def _arrays_of(model: Predictor) -> Arrays:
 
 
 def _own_features(features: str | FeatureSet, seed: int) -> FeatureSet:
-    base = parse_recipe(features, seed).base
+    base = parse_recipe(features).base
     if not isinstance(base, FeatureSet):
         raise InputError(f"{features} is not a feature set of your own, such as mine.py:Edges.")
-    return base
+    return clone(base).set_params(seed=seed) if "seed" in base.get_params() else base
 
 
 def _probes(features: FeatureSet) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
-from ..images import image_blocks
+from ..images import image_batches
 from ..recipes.steps import normalise, shrink
 
 DIRECTIONS, CELLS = 8, 7  # the image is seen as CELLS × CELLS overlapping cells
@@ -53,7 +53,7 @@ class Likeness:
 
 def describe(images: np.ndarray) -> np.ndarray:
     """A vector of length 1 for each image, whatever its size, slant and strength of ink."""
-    parts = [_described(images[rows]) for rows in image_blocks(images, pixels=2**19)]
+    parts = [_described(images[rows]) for rows in image_batches(images, pixels=2**19)]
     return np.concatenate(parts)
 
 

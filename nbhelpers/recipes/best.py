@@ -1,6 +1,6 @@
-"""How the recipe `best` finds its steps: a short search, on held-out training images."""
+"""How the recipe `best` finds its steps: a greedy forward search, on held-out training images."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple, NotRequired, TypedDict
@@ -8,171 +8,182 @@ from typing import NamedTuple, NotRequired, TypedDict
 import numpy as np
 from tqdm import tqdm
 
-from .. import selection
-from ..data.grey import LEVEL_INK, Thresholds, to_levels
+from ..data.flatten import flatten
+from ..data.grey import COURSE_THRESHOLDS, Thresholds, to_levels
 from ..model import Priors
-from .names import make_classifier
-from .steps import COPIES, SMALL_SIDE, Copies, prepare
+from ..selection import accuracy_by_k, best_k, sample
+from .augmentation import AUGMENTATIONS, Augmentation
+from .classifier import ImageClassifier
+from .names import assemble, parse_recipe
+from .steps import SMALL_SIDE, prepare, shrink
+from .training import quick_folds
 
-# Steps are tried in small: on a sample, with few ferns and few copies.
+# Each step is tried on a sample, with few ferns and little augmentation.
 TRIAL_IMAGES = 3000
 TRIAL_PIXELS = 2**26
-LEAST_OF_A_CLASS = 4
-TRIAL_FOLDS = 2
 TRIAL_FERNS = 512
 TRIAL_COPIES = 4
+LEAST_FOLDS, MOST_FOLDS = 2, 5  # a small sample is noisy and cheap, so it gets more
 PLAIN_KS = (1e-4, 0.01, 1.0)
 BOOSTED_K = 1.0
 BITS = 6
+FERNS = ["ferns", "grey-ferns"]
+WORTH_STRAIGHTENING = 0.1  # the share of the mistakes that it must correct
 
 # The winner then gets as many ferns as time and memory allow.
 MOST_FERNS = 8192
-FERNS_WITH_COPIES = 2048
+AUGMENTED_FERNS = 2048
 MOST_CODES = 2**29
 MOST_TERMS = 2**27
-MOST_TO_COPY = 6000  # more images gain little by copies
-MOST_SCORES_TO_COPY = 100_000  # images times classes; more are slow to boost
+MOST_TO_AUGMENT = 6000  # more images gain little by it
+MOST_AUGMENTED_SCORES = 100_000  # images times classes; more are slow to boost
 
 
 class AblationStep(TypedDict):
+    """One row of `run.ladder`: a classifier with one more idea than the last that was kept."""
+
     features: str
     k: float
     kept: bool
     validation: NotRequired[float]  # its accuracy on held-out training images
-    test: NotRequired[float]  # this and the rest are added by score_rungs
+    test: NotRequired[float]  # this and the rest are added when the run is scored
     mended: NotRequired[int]
     broken: NotRequired[int]
     p: NotRequired[float]
 
 
-def kept_steps(ladder: list[AblationStep]) -> list[AblationStep]:
-    return [rung for rung in ladder if rung["kept"]]
-
-
-class Candidate(NamedTuple):
-    """The parts of a boosted name. Each stage of the search fills in one."""
-
-    shrink: str = ""
-    straighten: str = ""
-    features: str = ""
-    copies: str = ""
-
-    def name(self, n_ferns: int) -> str:
-        ferns = f"{self.features}-{n_ferns}x{BITS}"
-        return _joined(self.shrink, self.straighten, ferns, self.copies, "boost")
-
-
-def _joined(*words: str) -> str:
-    return "+".join(word for word in words if word)
+def kept_steps(ablation: list[AblationStep]) -> list[AblationStep]:
+    return [step for step in ablation if step["kept"]]
 
 
 class Trial:
-    """Judges names on a sample of the training images, some of which are held out."""
+    """Validates classifiers on a sample of the training images, which are ink from 0 to 255."""
 
     def __init__(
         self,
-        images: np.ndarray,
+        ink: np.ndarray,
         labels: np.ndarray,
-        thresholds: Thresholds | None,
+        thresholds: Thresholds,
         k: float | None,
         priors: Priors,
         seed: int,
     ) -> None:
-        """The images are grey if there are `thresholds`, and else levels."""
-        rows = sample(labels, min(TRIAL_IMAGES, TRIAL_PIXELS // images[0].size), seed)
-        self.levels = to_levels(images[rows], thresholds) if thresholds else images[rows]
-        self.ink = images[rows] if thresholds else LEVEL_INK[self.levels]
+        rows = sample(labels, min(TRIAL_IMAGES, TRIAL_PIXELS // ink[0].size), seed)
+        self.ink = ink[rows]
+        self.flat_ink = prepare([flatten], self.ink)
         self.labels = labels[rows]
+        self.thresholds = thresholds
         self.k = k
         self.priors = priors
         self.seed = seed
-        self.folds = selection.quick_folds(self.levels, self.labels, seed, TRIAL_FOLDS)
+        n_folds = np.clip(round(LEAST_FOLDS * TRIAL_IMAGES / len(rows)), LEAST_FOLDS, MOST_FOLDS)
+        self.folds = quick_folds(self.ink, self.labels, seed, int(n_folds))
         self.prepared: dict[tuple, np.ndarray] = {}
 
-    def as_seen(self, name: str) -> np.ndarray:
-        model = make_classifier(name)
-        kind = model.reads_grey, model.prepare
-        if kind not in self.prepared:
-            images = self.ink if model.reads_grey else self.levels
-            self.prepared[kind] = prepare(model.prepare, images)
-        return self.prepared[kind]
-
-    def judge(self, name: str) -> AblationStep:
-        model = make_classifier(name, priors=self.priors, seed=self.seed)
-        if model.copies:
-            model.copies = partial(_first_copies, model.copies)
+    def validate(self, name: str) -> AblationStep:
+        model = assemble(parse_recipe(name), priors=self.priors, seed=self.seed)
+        if model.augment:
+            model.augment = partial(_first_copies, model.augment)
         usual_ks = [BOOSTED_K] if model.boost else PLAIN_KS
         ks = [self.k] if self.k else usual_ks
-        scored = model.trainer().held_out(self.as_seen(name), self.labels, self.folds, ks)
-        accuracy = selection.accuracy_by_k(scored, ks)
-        k = selection.best_k(accuracy)
+        scored = model.trainer().held_out(self._as_seen(model), self.labels, self.folds, ks)
+        accuracy = accuracy_by_k(scored, ks)
+        k = best_k(accuracy)
         return AblationStep(features=name, k=k, validation=accuracy[k], kept=False)
+
+    def _as_seen(self, model: ImageClassifier) -> np.ndarray:
+        key = model.features.reads_grey, model.prepare
+        if key not in self.prepared:
+            images, thresholds = self.ink, self.thresholds
+            if flatten in model.prepare:
+                images, thresholds = self.flat_ink, COURSE_THRESHOLDS
+            if not model.features.reads_grey:
+                images = to_levels(images, thresholds)
+            other_steps = [step for step in model.prepare if step is not flatten]
+            self.prepared[key] = prepare(other_steps, images)
+        return self.prepared[key]
 
 
 def _first_copies(
-    copies: Copies, images: np.ndarray, rng: np.random.Generator
+    augment: Augmentation, images: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    return islice(copies(images, rng), TRIAL_COPIES)
+    return islice(augment(images, rng), TRIAL_COPIES)
 
 
-class Stage(NamedTuple):
-    part: str  # of a Candidate
-    choices: Sequence[str]
-    must_mend: float = 0  # this share of the mistakes so far
+class Candidate(NamedTuple):
+    """The words of a boosted name. Each stage of the search fills some in."""
+
+    flatten: str = ""
+    shrink: str = ""
+    straighten: str = ""
+    ferns: str = ""
+    augment: str = ""
+
+    def name(self, n_ferns: int = TRIAL_FERNS) -> str:
+        sized = self._replace(ferns=f"{self.ferns}-{n_ferns}x{BITS}")
+        return "+".join([*filter(None, sized), "boost"])
 
 
 def search(trial: Trial, n_images: int) -> list[AblationStep]:
-    """Plain counts set the mark. Then each stage keeps its best choice, if that does no harm."""
+    """Plain counts set the baseline. Then each stage keeps its best choice, if it is enough."""
     n_classes = len(np.unique(trial.labels))
     stages = [
-        Stage("features", ["ferns", "grey-ferns"]),
-        Stage("straighten", ["deskew", "normalise"], must_mend=0.1),  # it throws information away
+        [{"ferns": kind} for kind in FERNS],
+        [{"ferns": kind, "flatten": "flatten"} for kind in FERNS],
+        [{"straighten": step} for step in ("deskew", "normalise")],
     ]
-    if n_images <= MOST_TO_COPY and n_images * n_classes <= MOST_SCORES_TO_COPY:
-        stages.append(Stage("copies", list(COPIES)))
+    if n_images <= MOST_TO_AUGMENT and n_images * n_classes <= MOST_AUGMENTED_SCORES:
+        stages.append([{"augment": step} for step in AUGMENTATIONS])
 
-    top = Candidate(shrink="shrink" if max(trial.ink.shape[1:]) > SMALL_SIDE else "")
-    patches_fit = min(trial.as_seen(_joined(top.shrink, "pixels")).shape[1:]) >= 3
-    plain_sets = ["pixels", "ternary", "overlap-3x3"] if patches_fit else ["pixels", "ternary"]
-    plain_rungs = [trial.judge(_joined(top.shrink, name)) for name in plain_sets]
-    plain = max(plain_rungs, key=lambda rung: rung["validation"])
-    plain["kept"] = True
-
-    ladder, record = [plain], 0.0
+    is_large = max(trial.ink.shape[1:]) > SMALL_SIDE
+    baseline = _baseline(trial, is_large)
+    ablation = [baseline]
+    winner, record = Candidate(shrink="shrink" if is_large else ""), 0.0
     for stage in tqdm(stages, "Searching", unit=" stages", leave=False, delay=1):
-        candidates = [top._replace(**{stage.part: choice}) for choice in stage.choices]
-        rungs = {candidate: trial.judge(candidate.name(TRIAL_FERNS)) for candidate in candidates}
-        best = max(rungs, key=lambda candidate: rungs[candidate]["validation"])
-        ladder.append(rungs[best])
-        if rungs[best]["validation"] >= record + stage.must_mend * (1 - record):
-            rungs[best]["kept"] = True
-            top, record = best, rungs[best]["validation"]
+        candidates = [winner._replace(**choice) for choice in stage]
+        steps = {candidate: trial.validate(candidate.name()) for candidate in candidates}
+        best = max(steps, key=lambda candidate: steps[candidate]["validation"])
+        ablation.append(steps[best])
+        if _is_enough(stage[0], steps[best]["validation"], record):
+            steps[best]["kept"] = True
+            winner, record = best, steps[best]["validation"]
         if record == 1:
             break
 
-    if plain["validation"] > record:
-        for rung in ladder[1:]:
-            rung["kept"] = False
-        return ladder
-    n_ferns = _affordable_ferns(n_images, n_classes, bool(top.copies))
+    if baseline["validation"] > record:
+        for step in ablation[1:]:
+            step["kept"] = False
+        return ablation
+    n_ferns = _affordable_ferns(n_images, n_classes, bool(winner.augment))
     if n_ferns != TRIAL_FERNS:
-        ladder.append(AblationStep(features=top.name(n_ferns), k=trial.k or BOOSTED_K, kept=True))
-    return ladder
+        k = trial.k or BOOSTED_K
+        ablation.append(AblationStep(features=winner.name(n_ferns), k=k, kept=True))
+    return ablation
 
 
-def _affordable_ferns(n_images: int, n_classes: int, copies: bool) -> int:
-    n_ferns = FERNS_WITH_COPIES if copies else MOST_FERNS
+def _baseline(trial: Trial, is_large: bool) -> AblationStep:
+    """The best of the assignment's plain feature sets."""
+    names = ["pixels", "ternary"]
+    first_image = shrink(trial.ink[:1])
+    if min(first_image.shape[1:]) >= 3:
+        names.append("overlap-3x3")
+    steps = [trial.validate(f"shrink+{name}" if is_large else name) for name in names]
+    best = max(steps, key=lambda step: step["validation"])
+    best["kept"] = True
+    return best
+
+
+def _is_enough(choice: dict[str, str], accuracy: float, record: float) -> bool:
+    """A step that may destroy information must gain something. Any other must do no harm."""
+    if "flatten" in choice:
+        return accuracy > record
+    if "straighten" in choice:
+        return accuracy >= record + WORTH_STRAIGHTENING * (1 - record)
+    return accuracy >= record
+
+
+def _affordable_ferns(n_images: int, n_classes: int, augmented: bool) -> int:
+    n_ferns = AUGMENTED_FERNS if augmented else MOST_FERNS
     while n_ferns * n_images > MOST_CODES or n_ferns * 2**BITS * n_classes > MOST_TERMS:
         n_ferns //= 2
     return n_ferns
-
-
-def sample(labels: np.ndarray, most: int, seed: int) -> np.ndarray:
-    """About `most` rows, with each class's share, and a few of even the smallest class."""
-    rng = np.random.default_rng(seed)
-    share = most / len(labels)
-    chosen = []
-    for label in np.unique(labels):
-        rows = rng.permutation(np.flatnonzero(labels == label))
-        chosen.append(rows[: max(LEAST_OF_A_CLASS, round(share * len(rows)))])
-    return np.sort(np.hstack(chosen))

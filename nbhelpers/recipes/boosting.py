@@ -7,11 +7,10 @@ groups of g. With p(c) the softmax of an image's scores so far, each value v of 
     claimed(v, c) = Σ p(c)       over the other images that show v
     term(v, c)    = STEP / g · log((missed + k) / (claimed + k))
 
-A feature that only repeats earlier ones finds little left to mend, and gets small terms. The idea
-of boosting Naive Bayes is Charles Elkan's (1997).
+A feature that only repeats earlier ones finds little left to correct, and gets small terms.
+The idea of boosting Naive Bayes is Charles Elkan's (1997).
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Self
@@ -21,9 +20,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from tqdm import tqdm
 
-from ..counts.bands import tally
+from ..counts.bands import cells_of, indicator_matrix
 from ..errors import InputError
-from ..images import blocks
+from ..images import batches
 from ..model import MapClassifier, Priors, log_prior
 from ..validation import check_codes, check_k, check_labels, check_values, joined_classes
 
@@ -49,7 +48,7 @@ class BoostedBayes(MapClassifier):
     n_values: int | None = None
     priors: Priors = "empirical"
 
-    def fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, *, classes: ArrayLike | None = None) -> Self:
         """`classes` may name some that have no rows."""
         k = check_k(self.k)
         codes = check_codes(self, X, first=True)
@@ -67,16 +66,16 @@ class BoostedBayes(MapClassifier):
         slots = self._slots(check_codes(self, X))
         _, n_slots, n_classes = self.table_.shape
         scores = np.tile(self.log_prior(), (slots.shape[1], 1))
-        for group in blocks(len(slots), 8 * GROUP):
+        for group in batches(len(slots), 8 * GROUP):
             terms = self.table_[group].reshape(-1, n_classes).astype(np.float64)
-            for rows in blocks(len(scores), SCORES_AT_ONCE // GROUP):
+            for rows in batches(len(scores), SCORES_AT_ONCE // GROUP):
                 scores[rows] += _shown(slots[group, rows], n_slots) @ terms
         return scores
 
-    def terms(self, X: ArrayLike, classes: Sequence[int]) -> np.ndarray:
-        """term(v, c) for each code of X and some class indices: (n_rows, n_features, n)."""
+    def terms(self, X: ArrayLike) -> np.ndarray:
+        """term(v, c) for each code of X: (n_rows, n_features, n_classes)."""
         slots = self._slots(check_codes(self, X))
-        return self.table_[..., list(classes)][np.arange(len(slots)), slots.T].astype(np.float64)
+        return self.table_[np.arange(len(slots)), slots.T].astype(np.float64)
 
     def _make_table(self, codes: np.ndarray, V: int) -> None:
         """A slot for each value, or of many for each that was seen. The last is for the rest."""
@@ -89,7 +88,7 @@ class BoostedBayes(MapClassifier):
         self.table_ = np.zeros((n_features, n_slots, n_classes), np.float32)
 
     def _fill_table(self, slots: np.ndarray, truth: np.ndarray, k: float) -> None:
-        groups = blocks(len(slots), GROUP)
+        groups = batches(len(slots), GROUP)
         rounds = groups * ceil(LEAST_ROUNDS / len(groups))
         prior = log_prior(self.class_count_, "empirical", self.classes_).astype(np.float32)
         scores = np.tile(prior, (len(truth), 1))
@@ -101,7 +100,7 @@ class BoostedBayes(MapClassifier):
             if number % ROUNDS_TO_A_REVIEW == 0:
                 # An image of a huge class must be settled by its features, not by the prior.
                 evidence = scores - np.where(self.class_count_ > 0, prior, 0)
-                unsettled = _in_doubt(scores, truth) | _in_doubt(evidence, truth)
+                unsettled = _is_unsettled(scores, truth) | _is_unsettled(evidence, truth)
                 rows, truth, scores = rows[unsettled], truth[unsettled], scores[unsettled]
             if not len(rows):
                 break
@@ -126,23 +125,25 @@ def _boost(
     missed = np.zeros((g * n_slots, n_classes), np.float32)
     claimed = np.zeros_like(missed)
     parts = []
-    for rows in blocks(len(truth), max(n_slots, SCORES_AT_ONCE // n_classes)):
+    for rows in batches(len(truth), max(n_slots, SCORES_AT_ONCE // n_classes)):
         shown = _shown(slots[:, rows], n_slots)
         wrong = _wrong_beliefs(scores[rows], truth[rows])
-        cells = np.multiply(slots[:, rows], n_classes, dtype=np.int32, order="C", casting="unsafe")
-        cells += truth[rows].astype(np.int32)
-        doubt = np.tile(_row_sums(wrong), g)  # 1 − p(true class), for each feature
-        missed += tally(cells, doubt, n_slots * n_classes).reshape(missed.shape)
+        cells = cells_of(slots[:, rows], truth[rows], n_classes, np.int32)
+        error = np.tile(_row_sums(wrong), g)  # 1 − p(true class), for each feature
+        errors = indicator_matrix(cells, n_slots * n_classes, error)
+        missed += errors.toarray().reshape(missed.shape)
         claimed += shown.T @ wrong
         parts.append((rows, shown))
 
-    terms = STEP / g * (np.log(missed + k) - np.log(claimed + k))
+    smoothing = np.float64(k)  # a very small k would be 0 in 32 bits
+    log_ratio = np.log(missed + smoothing) - np.log(claimed + smoothing)
+    terms = (STEP / g * log_ratio).astype(np.float32)
     for rows, shown in parts:
         scores[rows] += shown @ terms
     return terms.reshape(g, n_slots, n_classes)
 
 
-def _in_doubt(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _is_unsettled(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return _row_sums(_wrong_beliefs(scores, truth)) > SETTLED
 
 
@@ -163,9 +164,8 @@ def _row_sums(table: np.ndarray) -> np.ndarray:
 
 def _shown(slots: np.ndarray, n_slots: int) -> sparse.csr_array:
     """A 1 for each slot that an image shows: (n_rows, n_features · n_slots)."""
-    n_features, n_rows = slots.shape
+    n_features = len(slots)
     first_slots = np.arange(n_features, dtype=np.int32) * n_slots
     columns = np.add(slots.T, first_slots, dtype=np.int32, order="C", casting="unsafe")
-    starts = np.arange(n_rows + 1, dtype=np.int32) * n_features
-    entries = np.ones(columns.size, np.float32), columns.ravel(), starts
-    return sparse.csr_array(entries, (n_rows, n_features * n_slots))
+    ones = np.ones(columns.size, np.float32)
+    return indicator_matrix(columns, n_features * n_slots, ones)

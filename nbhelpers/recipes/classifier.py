@@ -1,28 +1,32 @@
-"""The scikit-learn classifier for images: a feature set, and the model that counts its codes."""
+"""The scikit-learn classifier for images: steps, a feature set, and the model of its codes."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from .. import selection
-from ..data.grey import LEVEL_INK, Thresholds, to_levels
+from ..data.flatten import flatten
+from ..data.grey import COURSE_THRESHOLDS, LEVEL_INK, Thresholds, to_levels
 from ..errors import InputError
 from ..features import FeatureSet, TakesImages
-from ..images import BLACK, as_bytes, check_images, image_blocks
+from ..images import BLACK, check_images, image_batches
 from ..model import MapClassifier, NaiveBayes, Priors
 from ..validation import check_k, check_labels
-from .steps import Copies, Preparation, prepare
+from .augmentation import Augmentation
+from .calibration import fit_temperature
+from .steps import Preparation, prepare
 from .threads import clock, one_thread
-from .training import Model, Trained, Trainer, codes_of, training_codes
+from .training import Model, Trainer, codes_of, fitted_copy, quick_folds, training_codes
 
 PIXELS_AT_ONCE = 2**22  # in prediction, so that the codes need little memory
+BOOSTED_KS = (0.1, 1.0, 10.0)  # few, as each needs a fit of its own
+LEAST_BOOSTED_TEMPERATURE = 0.5  # boosted scores are often too modest, and plain ones never
+MEMORY_SAMPLE = 200  # images
 
 
 @dataclass(eq=False, repr=False)
@@ -34,9 +38,9 @@ class ImageClassifier(MapClassifier, TakesImages):
     priors: as in NaiveBayes.
     calibrate: scale the probabilities by a temperature fitted on held-out scores.
     prepare: functions applied in turn to every image, in training and in prediction.
-    copies: yields distorted versions of the training images, which are counted too.
+    augment: yields distorted copies of the training images, which are counted too.
     boost: `model_` is a BoostedBayes, in place of a NaiveBayes.
-    seed: for the folds and the copies.
+    seed: for the folds, the augmentation and the feature set.
 
     Images are levels: 0 blank, 1 grey, 2 black. If `reads_grey`, they may be ink from 0 to 255.
     """
@@ -46,7 +50,7 @@ class ImageClassifier(MapClassifier, TakesImages):
     priors: Priors = "empirical"
     calibrate: bool = False
     prepare: Sequence[Preparation] = ()
-    copies: Copies | None = None
+    augment: Augmentation | None = None
     boost: bool = False
     seed: int = 0
 
@@ -54,7 +58,7 @@ class ImageClassifier(MapClassifier, TakesImages):
     def reads_grey(self) -> bool:
         if not isinstance(self.features, FeatureSet):
             raise InputError("features must be a FeatureSet. For a name, use make_classifier.")
-        return self.features.reads_grey
+        return self.features.reads_grey or flatten in self.prepare
 
     @one_thread
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -66,12 +70,12 @@ class ImageClassifier(MapClassifier, TakesImages):
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add images to the counts, with exactly the result of one fit on all of them."""
         if self.k == "cv" or self.calibrate or not self.trainer().only_counts:
-            steps = "calibration, copies, boosting or learned features"
+            steps = "calibration, augmentation, boosting or learned features"
             raise InputError(f"partial_fit needs a numeric k, and no {steps}: they use all images.")
-        first = not hasattr(self, "model_")
-        images = self.as_seen(self._first_images(X) if first else X)
-        if first:
-            self.features_: FeatureSet = clone(self.features).fit(images)
+        is_first = not hasattr(self, "model_")
+        images = self.as_seen(self._first_images(X) if is_first else X)
+        if is_first:
+            self.features_ = fitted_copy(self.features, images, np.asarray(y), self.seed)
             self.model_: Model = NaiveBayes(1, self.features_.n_values, self.priors)
         assert isinstance(self.model_, NaiveBayes)
         self.k_ = self.model_.k = check_k(self.k)
@@ -104,58 +108,71 @@ class ImageClassifier(MapClassifier, TakesImages):
 
     @one_thread
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
-        if not hasattr(self, "model_"):
-            check_is_fitted(self, "model_")
-        return np.vstack([self.model_.predict_joint_log_proba(c) for c in self.code_blocks(X)])
+        check_is_fitted(self, "model_")
+        return np.vstack([self.model_.predict_joint_log_proba(c) for c in self._code_batches(X)])
 
     def scores_by_k(self, X: ArrayLike, ks: Sequence[float]) -> Iterator[np.ndarray]:
-        """The scores that plain counts give under each k, by block: (len(ks), rows, n_classes)."""
+        """The scores that plain counts give under each k, by batch: (len(ks), rows, n_classes)."""
         if not isinstance(self.model_, NaiveBayes):
             raise InputError("Boosted counts hold for one k only. with_k fits them again.")
-        for codes in self.code_blocks(X, len(ks)):
-            yield self.log_prior() + self.model_.summed_log_likelihood(codes, ks)
+        for codes in self._code_batches(X, len(ks)):
+            yield self.model_.scores_by_k(codes, ks)
 
     def explain(self, X: ArrayLike, pair: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The images as seen, and each feature's term for one class index less that for another."""
         seen = self.as_seen(X)
-        terms = self.model_.terms(codes_of(self.features_, seen), pair)
-        return seen, terms[..., 0] - terms[..., 1]
-
-    def code_blocks(self, X: ArrayLike, n_ks: int = 1) -> Iterator[np.ndarray]:
-        images = self._checked(X)
-        for rows in image_blocks(images, n_ks * len(self.classes_), PIXELS_AT_ONCE):
-            yield codes_of(self.features_, self._prepared(images[rows]))
+        model = self.model_
+        terms_of = model.log_likelihood if isinstance(model, NaiveBayes) else model.terms
+        first, second = pair
+        differences = []
+        for codes in codes_of(self.features_, seen):  # one at a time, as there may be many classes
+            [terms] = terms_of(codes[None])
+            differences.append(terms[:, first] - terms[:, second])
+        return seen, np.array(differences)
 
     def as_seen(self, X: ArrayLike) -> np.ndarray:
         """The images as the feature set gets them."""
         return self._prepared(self._checked(X))
 
     def trainer(self) -> Trainer:
-        return Trainer(self.features, self.copies, self.boost, self.priors, self.seed)
+        return Trainer(self.features, self.augment, self.boost, self.priors, self.seed)
+
+    def _code_batches(self, X: ArrayLike, n_ks: int = 1) -> Iterator[np.ndarray]:
+        images = self._checked(X)
+        for rows in image_batches(images, n_ks * len(self.classes_), PIXELS_AT_ONCE):
+            yield codes_of(self.features_, self._prepared(images[rows]))
 
     def _first_images(self, X: ArrayLike) -> np.ndarray:
         """The training images settle what the model takes."""
         images = check_images(X, self.reads_grey)
         self.shape_ = images.shape[1:]
         self.fitted_on_grey_ = self.reads_grey and bool(images.max() > BLACK)
-        self.thresholds_: Thresholds | None = None  # set if grey must be cut into levels
-        return as_bytes(images)
+        self.thresholds_: Thresholds = COURSE_THRESHOLDS
+        return _as_bytes(images)
 
     def _checked(self, X: ArrayLike) -> np.ndarray:
         images = check_images(X, self.fitted_on_grey_, self.shape_)
         if self.fitted_on_grey_ and 0 < images.max() <= BLACK:
             advice = "Pass a split's `grey`, or what load_images gives with like=run."
             raise InputError(f"The model was fitted on grey, but these are levels. {advice}")
-        return as_bytes(images)
+        return _as_bytes(images)
 
     def _prepared(self, images: np.ndarray) -> np.ndarray:
-        if self.thresholds_:
-            images = to_levels(images, self.thresholds_)
-        elif self.features.reads_grey and not self.fitted_on_grey_:
-            images = LEVEL_INK[images]
-        return prepare(self.prepare, images)
+        """Flattening needs every shade, so it comes before the levels, and other steps after."""
+        flattens = flatten in self.prepare
+        if self.fitted_on_grey_ or flattens or self.features.reads_grey:
+            ink = images if self.fitted_on_grey_ else LEVEL_INK[images]
+            if flattens:
+                ink = prepare([flatten], ink)
+            images = ink if self.features.reads_grey else to_levels(ink, self.thresholds_)
+        return prepare([step for step in self.prepare if step is not flatten], images)
 
     def _fit(self, images: np.ndarray, labels: np.ndarray, k: float | str) -> Self:
+        trainer = self.trainer()
+        if self.boost and self.augment:
+            rows = selection.sample(labels, MEMORY_SAMPLE)
+            trainer.check_memory(self._prepared(images[rows]), labels[rows], len(images))
+
         start = clock()
         seen = self._prepared(images)
         preparing = clock() - start
@@ -164,7 +181,7 @@ class ImageClassifier(MapClassifier, TakesImages):
 
         start = clock()
         ks = [self.k_ if self.boost else 1.0]
-        self.features_, [self.model_] = self.trainer().train(seen, labels, ks)
+        self.features_, [self.model_] = trainer.train(seen, labels, ks)
         self.fit_seconds_ = preparing + clock() - start
         self.log_prior()  # refuses bad priors now
 
@@ -176,23 +193,29 @@ class ImageClassifier(MapClassifier, TakesImages):
     def _choose(self, k: float | str, seen: np.ndarray, labels: np.ndarray) -> None:
         """Settle k and the temperature, on held-out training images where they are not given."""
         self.cv_accuracy_ = {}
-        self.temperature_ = 1.0
-        if k != "cv":
-            self.k_ = check_k(k)
-            if not self.calibrate:
-                return
-
-        make_folds = selection.quick_folds if self.boost else selection.make_folds
-        folds = make_folds(seen, labels, self.seed)
-        whole = None if self.boost else Trained(self.features_, [self.model_])
-        held_out = partial(self.trainer().held_out, seen, labels, folds, whole=whole)
         if k == "cv":
-            ks = selection.BOOSTED_KS if self.boost else selection.K_GRID
-            self.cv_accuracy_ = selection.accuracy_by_k(held_out(ks), ks)
-            self.k_ = selection.best_k(self.cv_accuracy_)
+            ks = BOOSTED_KS if self.boost else selection.K_GRID
+            self.cv_accuracy_ = selection.accuracy_by_k(self._held_out(seen, labels, ks), ks)
+            k = selection.best_k(self.cv_accuracy_)
+        self.k_ = check_k(k)
+
+        self.temperature_ = 1.0
         if self.calibrate:
-            scores, truth = zip(*held_out([self.k_]), strict=True)
-            least = selection.LEAST_BOOSTED_TEMPERATURE if self.boost else 1
-            self.temperature_ = selection.fit_temperature(
-                np.hstack(scores)[0], np.hstack(truth), least
-            )
+            scores, truth = zip(*self._held_out(seen, labels, [self.k_]), strict=True)
+            least = LEAST_BOOSTED_TEMPERATURE if self.boost else 1
+            self.temperature_ = fit_temperature(np.hstack(scores)[0], np.hstack(truth), least)
+
+    def _held_out(
+        self, seen: np.ndarray, labels: np.ndarray, ks: Sequence[float]
+    ) -> Iterator[selection.Scored]:
+        make_folds = quick_folds if self.boost else selection.make_folds
+        folds = make_folds(seen, labels, self.seed)
+        if self.trainer().only_counts and isinstance(self.model_, NaiveBayes):
+            return selection.held_out_scores(self.model_, self.features_, seen, labels, folds, ks)
+        return self.trainer().held_out(seen, labels, folds, ks)
+
+
+def _as_bytes(images: np.ndarray) -> np.ndarray:
+    if images.dtype.kind == "f" and (images % 1).any():
+        raise InputError("Pixels must be whole numbers. load_images converts grey values.")
+    return images.astype(np.uint8, copy=False)

@@ -1,4 +1,4 @@
-"""Ferns: small random groups of yes-or-no questions about one neighbourhood of the image.
+"""Random ferns (Özuysal, Fua and Lepetit): groups of yes-or-no questions about a neighbourhood.
 
 The maps that they look into have the images last, so that one look-up copies a run of memory.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..features import MAX_PATCH_AREA, FeatureSet, join_bits
-from ..images import image_blocks
+from ..images import image_batches
 
 MAX_FERNS = 2**16
 PIXELS_AT_ONCE = 2**17  # each pixel becomes a dozen maps or more
@@ -32,8 +32,7 @@ class Ferns(FeatureSet):
     seed: int = 0
     reads_fractions = True
 
-    @property
-    def n_values(self) -> int:
+    def count_values(self) -> int:
         return 2**self.bits
 
     def lay_out(self) -> None:
@@ -60,9 +59,9 @@ class Ferns(FeatureSet):
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         codes = np.empty((self.n_ferns, len(images)), np.min_scalar_type(self.n_values - 1))
-        for block in image_blocks(images, pixels=PIXELS_AT_ONCE):
-            answers = [answer.view(np.uint8) for answer in self.answers(images[block])]
-            codes[:, block] = join_bits(answers, bits=1)
+        for batch in image_batches(images, pixels=PIXELS_AT_ONCE):
+            answers = [answer.view(np.uint8) for answer in self.answers(images[batch])]
+            codes[:, batch] = join_bits(answers, bits=1)
         return codes.T
 
     def pixels_read(self) -> np.ndarray:

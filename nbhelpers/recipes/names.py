@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ..errors import InputError, refusing
 from ..features import FeatureSet, Patches, Pixels, Ternary
-from ..model import Priors
 from ..validation import check_k
+from .augmentation import AUGMENTATIONS
 from .classifier import ImageClassifier
 from .ferns import Ferns
 from .grey_ferns import GreyFerns
 from .own import Sources, load_object
-from .steps import COPIES, PREPARATIONS
+from .steps import PREPARATIONS
 
 FEATURE_SETS: dict[str, Callable[[], FeatureSet]] = {
     "pixels": Pixels,
@@ -27,7 +27,7 @@ SIZED_SETS: dict[str, Callable[[int, int], FeatureSet]] = {  # named as overlap-
     "ferns": Ferns,
     "grey-ferns": GreyFerns,
 }
-STEPS = [*PREPARATIONS, *COPIES, "boost"]
+STEPS = [*PREPARATIONS, *AUGMENTATIONS, "boost"]
 RECIPES = ["best", "best-digits", "best-faces"]
 SIZES = ["2x2", "2x4", "4x2", "4x4", "2x3", "3x2", "3x3"]
 ASSIGNMENT_PATCHES = [f"disjoint-{s}" for s in SIZES[:4]] + [f"overlap-{s}" for s in SIZES]
@@ -46,7 +46,7 @@ class Recipe:
     base: object = field(default=None, compare=False)  # the feature set, or the user's classifier
 
 
-def parse_recipe(features: object, seed: int = 0) -> Recipe:
+def parse_recipe(features: object) -> Recipe:
     """A name, a feature set, or anything with fit and predict."""
     if isinstance(features, Recipe):
         return features
@@ -59,38 +59,28 @@ def parse_recipe(features: object, seed: int = 0) -> Recipe:
     words = name.split("+")
     steps = [word for word in words if word in STEPS]
     others = [word for word in words if word not in STEPS]
-    base = _parse_base(others[0] if len(others) == 1 else name, seed)
+    base = _parse_base(others[0] if len(others) == 1 else name)
     if not steps:
         return base
     if base.family == "classifier":
         raise InputError(f"Steps join a feature set, and {base.name} is a whole classifier.")
-    if len(set(steps)) < len(steps) or set(COPIES) <= set(steps):
+    if len(set(steps)) < len(steps) or set(AUGMENTATIONS) <= set(steps):
         raise InputError(f"{name}: give each step once, and warps or mirrors but not both.")
     name = "+".join(word if word in STEPS else base.name for word in words)
     return Recipe(name, name, "other", steps=tuple(steps), sources=base.sources, base=base.base)
 
 
-def make_classifier(
-    features: str | FeatureSet | Recipe = "pixels",
-    k: float | str = "cv",
-    *,
-    priors: Priors = "empirical",
-    calibrate: bool = False,
-    seed: int = 0,
-) -> ImageClassifier:
-    """A classifier by name, such as "overlap-3x3", "deskew+ternary", "mine.py:Edges" or "best"."""
-    recipe = parse_recipe(features, seed)
-    if recipe.family == "recipe":
-        from .recipe_classifier import RecipeClassifier  # which makes its rungs with this function
-
-        return RecipeClassifier(recipe.name, parse_k(k), priors, calibrate, seed)
+def assemble(recipe: Recipe, **parameters: object) -> ImageClassifier:
+    """The classifier of a feature set and its steps, with any of ImageClassifier's parameters."""
     if not isinstance(recipe.base, FeatureSet):
         uses = "Give it to `evaluate` or `nbhelpers report`; here a feature set is needed."
         raise InputError(f"{recipe.name} is a whole classifier. {uses}")
     prepare = tuple(PREPARATIONS[step] for step in recipe.steps if step in PREPARATIONS)
-    copies = next((COPIES[step] for step in recipe.steps if step in COPIES), None)
+    augmentations = [AUGMENTATIONS[step] for step in recipe.steps if step in AUGMENTATIONS]
+    augment = augmentations[0] if augmentations else None
     boost = "boost" in recipe.steps
-    return ImageClassifier(recipe.base, parse_k(k), priors, calibrate, prepare, copies, boost, seed)
+    classifier = ImageClassifier(recipe.base, prepare=prepare, augment=augment, boost=boost)
+    return classifier.set_params(**parameters)
 
 
 def parse_k(k: object) -> float | str:
@@ -100,7 +90,7 @@ def parse_k(k: object) -> float | str:
         return check_k(float(k) if isinstance(k, str) else k)
 
 
-def _parse_base(word: str, seed: int) -> Recipe:
+def _parse_base(word: str) -> Recipe:
     sized = re.fullmatch(r"([a-z-]+)-([1-9]\d{0,4})x([1-9]\d{0,3})", word)
     own = re.fullmatch(r"([^+]+\.py):(\w+)", word)
     base: object
@@ -119,9 +109,7 @@ def _parse_base(word: str, seed: int) -> Recipe:
         steps = f"Steps join a feature set with +: {', '.join(STEPS)}."
         raise InputError(f"No feature set {word!r}. Give one of {', '.join(known)}. {steps}")
 
-    if isinstance(base, FeatureSet) and "seed" in base.get_params():
-        base.set_params(seed=seed)
-    elif not isinstance(base, FeatureSet) and not _is_classifier(base):
+    if not isinstance(base, FeatureSet) and not _is_classifier(base):
         raise InputError(f"{word} is not a FeatureSet, nor a classifier with fit and predict.")
     return replace(_describe(base, word), sources=sources)
 

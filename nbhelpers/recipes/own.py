@@ -1,9 +1,9 @@
-"""Users' code: loading it from a file, placing its errors, and finding which pixels it reads."""
+"""Users' code: loading it from a file, and placing its errors."""
 
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -12,13 +12,9 @@ from inspect import isclass, isfunction
 from pathlib import Path
 from types import CodeType, ModuleType
 
-import numpy as np
-
 from ..errors import InputError, refusing
 
 Sources = dict[str, str]  # each file's text, by its path from the named file's folder
-DENSITIES = np.linspace(0, 1, 40)  # of the random images on which a feature set is probed
-REDRAWN_DENSITY = 0.4
 
 
 def load_object(file: str, name: str) -> tuple[object, Sources]:
@@ -111,23 +107,3 @@ def located(owner: type | str, error: Exception) -> str:
         if module.get("__name__") == home or isinstance(module.get("__loader__"), RecordingLoader):
             where = f"{Path(module.get('__file__', 'the cell')).name}, line {line}"
     return f"{where}: {type(error).__name__}: {error}"
-
-
-def probe(transform: Callable[..., np.ndarray], grid: np.ndarray, darkest: int) -> np.ndarray:
-    """The pixels that each feature reads, found by redrawing one row or column at a time."""
-    rng = np.random.default_rng(0)
-    height, width = grid.shape
-    rows = [grid // width == row for row in range(height)]
-    columns = [grid % width == column for column in range(width)]
-
-    def random_image(density: float) -> np.ndarray:
-        return (rng.binomial(2, density, grid.shape) * darkest // 2).astype(np.uint8)
-
-    changed = np.array(False)  # by line and feature
-    for density in DENSITIES:
-        image = random_image(density)
-        redrawn = np.where(rows + columns, random_image(REDRAWN_DENSITY), image)
-        changed = changed | (transform(redrawn) != transform(image[None]))
-    boxes = [grid[np.ix_(lines[:height], lines[height:])] for lines in changed.T]
-    longest = max(box.size for box in boxes) or grid.size
-    return np.array([np.resize(box if box.size else grid, longest) for box in boxes])

@@ -1,21 +1,23 @@
-"""The recipes. Each is the top of a ladder of names, which adds one idea on each rung."""
+"""The recipes. Each is the last step of an ablation, which adds one idea at a time."""
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import selection
-from ..data.grey import COURSE_THRESHOLDS, Thresholds
+from ..data.flatten import flatten
+from ..data.grey import COURSE_THRESHOLDS, LEVEL_INK, Thresholds
 from ..errors import InputError
 from ..model import Priors
+from ..selection import accuracy_by_k
 from ..validation import check_labels
 from .best import AblationStep, Trial, kept_steps, search
 from .classifier import ImageClassifier
-from .names import make_classifier
+from .names import assemble, parse_recipe
 from .threads import one_thread
+from .training import quick_folds
 
-FIXED_LADDERS = {  # each rung's name and k
+FIXED_RECIPES = {  # each step's name and k
     "best-digits": [
         ("overlap-3x3", 1e-4),
         ("deskew+overlap-3x3", 1e-6),
@@ -32,10 +34,10 @@ FIXED_LADDERS = {  # each rung's name and k
 
 
 class RecipeClassifier(ImageClassifier):
-    """A recipe by name. Fitting sets `ladder_`, and `winner_`, the name of its last kept rung.
+    """A recipe by name. Fitting sets `ladder_`, its ablation, and `winner_`, the last kept name.
 
-    It then has the winner's `features`, `prepare`, `copies` and `boost`. With k="cv", each rung has
-    its own k. `thresholds` cut grey images into levels, for rungs that read those.
+    It then has the winner's `features`, `prepare`, `augment` and `boost`. With k="cv", each step
+    has its own k. `thresholds` cut grey images into levels, for steps that read those.
     """
 
     def __init__(
@@ -56,22 +58,27 @@ class RecipeClassifier(ImageClassifier):
 
     @property
     def reads_grey(self) -> bool:
-        return self.name not in FIXED_LADDERS
+        return self.name not in FIXED_RECIPES
 
     @one_thread
     def fit(self, X: ArrayLike, y: ArrayLike, ladder: list[AblationStep] | None = None) -> Self:
         """A `ladder` that was found before takes the place of the search."""
         images = self._first_images(X)
         labels = check_labels(y, images)
-        self.ladder_ = ladder or self._rungs(images, labels)
-        top = kept_steps(self.ladder_)[-1]
-        winner = make_classifier(top["features"], seed=self.seed)
-        self.winner_ = top["features"]
-        self.features, self.prepare = winner.features, winner.prepare
-        self.copies, self.boost = winner.copies, winner.boost
-        if self.fitted_on_grey_ and not winner.reads_grey:
+        if self.fitted_on_grey_:
             self.thresholds_ = self.thresholds
-        return self._fit(images, labels, top["k"] if self.k == "cv" else self.k)
+        self.ladder_ = ladder or self._ablation(images, labels)
+
+        last = kept_steps(self.ladder_)[-1]
+        self.winner_ = last["features"]
+        winner = assemble(parse_recipe(self.winner_))
+        self.features = winner.features
+        self.prepare = winner.prepare
+        self.augment = winner.augment
+        self.boost = winner.boost
+        if flatten in self.prepare:
+            self.thresholds_ = COURSE_THRESHOLDS
+        return self._fit(images, labels, last["k"] if self.k == "cv" else self.k)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         raise InputError(f"{self.name} needs all images at once, so it has no partial_fit.")
@@ -80,19 +87,19 @@ class RecipeClassifier(ImageClassifier):
     def validate(self, X: ArrayLike, y: np.ndarray) -> float:
         """The winner's accuracy on one fold of the training images, when fitted without it."""
         seen = self.as_seen(X)
-        folds = selection.quick_folds(seen, y, self.seed)[:1]
+        folds = quick_folds(seen, y, self.seed)[:1]
         scored = self.trainer().held_out(seen, y, folds, [self.k_])
-        return selection.accuracy_by_k(scored, [self.k_])[self.k_]
+        return accuracy_by_k(scored, [self.k_])[self.k_]
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         chosen = f", fitted as {self.winner_} with k = {self.k_:g}" if hasattr(self, "k_") else ""
         return f"<the recipe {self.name}{chosen}>"
 
-    def _rungs(self, images: np.ndarray, labels: np.ndarray) -> list[AblationStep]:
+    def _ablation(self, images: np.ndarray, labels: np.ndarray) -> list[AblationStep]:
         given_k = None if self.k == "cv" else float(self.k)
-        if self.name in FIXED_LADDERS:
-            fixed = FIXED_LADDERS[self.name]
+        if self.name in FIXED_RECIPES:
+            fixed = FIXED_RECIPES[self.name]
             return [AblationStep(features=name, k=given_k or k, kept=True) for name, k in fixed]
-        thresholds = self.thresholds if self.fitted_on_grey_ else None
-        trial = Trial(images, labels, thresholds, given_k, self.priors, self.seed)
+        ink = images if self.fitted_on_grey_ else LEVEL_INK[images]
+        trial = Trial(ink, labels, self.thresholds_, given_k, self.priors, self.seed)
         return search(trial, len(images))

@@ -14,6 +14,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..counts.table import CountTable
+from ..data.grey import COURSE_THRESHOLDS
 from ..errors import InputError
 from ..features import FeatureSet, Patches, Pixels, Ternary
 from ..model import NaiveBayes
@@ -23,7 +24,7 @@ from .classifier import ImageClassifier
 from .ferns import Ferns
 from .grey_ferns import GreyFerns
 from .steps import PREPARATIONS
-from .training import Model
+from .training import Model, learns
 
 State = Mapping[str, np.ndarray]
 BUILT_IN = {kind.__name__: kind for kind in (Pixels, Ternary, Patches, Ferns, GreyFerns)}
@@ -74,7 +75,8 @@ def restore_classifier(state: State, features: FeatureSet | None = None) -> Imag
     classifier.set_params(prepare=steps, boost=boost)
     classifier.shape_ = tuple(settings["shape"])
     classifier.fitted_on_grey_ = settings["grey"]
-    classifier.thresholds_ = settings["thresholds"] and tuple(settings["thresholds"])
+    grey_begins, black_begins = settings["thresholds"] or COURSE_THRESHOLDS
+    classifier.thresholds_ = grey_begins, black_begins
     classifier.k_ = settings["k"]
     classifier.temperature_ = settings["temperature"]
     classifier.cv_accuracy_ = {}
@@ -93,7 +95,7 @@ def _fitted_arrays(features: FeatureSet) -> dict[str, np.ndarray]:
             continue
         if _is_plain_data(value):
             fitted[f"features.{name}"] = np.asarray(value)
-        elif features.learns:  # otherwise lay_out makes it again
+        elif learns(features):  # otherwise lay_out makes it again
             what = f"{type(features).__name__}.{name} is a {type(value).__name__}"
             raise InputError(f"A model file holds only numbers and arrays, but {what}.")
     return fitted
@@ -125,13 +127,14 @@ def _restore_model(classifier: ImageClassifier, state: State) -> Model:
     features = classifier.features_
     kind = BoostedBayes if classifier.boost else NaiveBayes
     model = kind(classifier.k_, features.n_values, classifier.priors)
-    model.classes_ = state["classes"]
-    model.class_count_ = state["class_count"]
     model.n_features_in_ = features.transform(np.zeros((1, *features.shape_), np.uint8)).size
     if isinstance(model, NaiveBayes):
-        model.table_ = CountTable(model.n_features_in_, features.n_values, len(model.classes_))
+        model.table_ = CountTable(model.n_features_in_, features.n_values, state["classes"])
+        model.table_.class_count = state["class_count"]
         model.table_.add_cells(*(state[name] for name in CELLS))
     else:
+        model.classes_ = state["classes"]
+        model.class_count_ = state["class_count"]
         model.table_ = state["terms"]
         model.seen_ = np.split(state["seen"], state["n_seen"].cumsum())[:-1]
     return model

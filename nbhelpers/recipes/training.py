@@ -2,27 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 
-from ..errors import InputError
+from ..errors import InputError, refusing
 from ..features import FeatureSet
-from ..images import image_blocks
+from ..images import image_batches
 from ..model import NaiveBayes, Priors
-from ..selection import Folds, Scored
+from ..selection import Folds, Scored, make_folds
 from ..validation import check_values, whole_numbers
+from .augmentation import Augmentation
 from .boosting import BoostedBayes
-from .steps import Copies
+from .own import located
 
 Model = NaiveBayes | BoostedBayes
-BATCH = 2**15  # rows counted at once; few large batches are quicker than many small ones
+ROWS_AT_ONCE = 2**15  # few large batches are quicker to count than many small ones
+HELD_OUT = 1500  # enough images to judge by, where each fold needs a slow fit
 MAX_CODES = 2**31  # bytes
 
 
+def learns(features: FeatureSet) -> bool:
+    return type(features).fit is not FeatureSet.fit
+
+
+def fitted_copy(
+    features: FeatureSet, images: np.ndarray, labels: np.ndarray, seed: int = 0
+) -> FeatureSet:
+    """The classifier's `seed` is added to the feature set's own, so that both count."""
+    fitted = clone(features)
+    own_seed = fitted.get_params().get("seed", "none")
+    if isinstance(own_seed, Integral | None):
+        fitted.set_params(seed=(own_seed or 0) + seed)
+    if learns(features):
+        fitted.fit(fitted.as_input(images), labels.copy())
+    else:
+        fitted.fit(images[:1])
+    return fitted
+
+
 def codes_of(features: FeatureSet, images: np.ndarray) -> np.ndarray:
-    codes = features.encode(images) if features.built_in else features.transform(images)
+    with refusing(Exception, message=partial(located, type(features))):
+        codes = features.transform(images)
     return whole_numbers(codes)
 
 
@@ -33,15 +58,23 @@ def training_codes(features: FeatureSet, images: np.ndarray) -> np.ndarray:
     return codes
 
 
+def quick_folds(images: np.ndarray, labels: np.ndarray, seed: int, least: int = 5) -> Folds:
+    """Of `least` folds or more, only as many as it takes to hold out about HELD_OUT images."""
+    folds = make_folds(images, labels, seed, max(least, len(labels) // HELD_OUT))
+    fold_size = len(labels) / len(folds)
+    return folds[: max(1, round(HELD_OUT / fold_size))]
+
+
 class Trained(NamedTuple):
     features: FeatureSet
     models: Sequence[Model]  # a boosted one for each k, or a plain one that serves them all
 
     def scores(self, images: np.ndarray, ks: Sequence[float]) -> np.ndarray:
         """(len(ks), n, n_classes). A class without training images never wins."""
-        codes, first = codes_of(self.features, images), self.models[0]
+        codes = codes_of(self.features, images)
+        first = self.models[0]
         if isinstance(first, NaiveBayes):
-            scores = first.log_prior() + first.summed_log_likelihood(codes, ks)
+            scores = first.scores_by_k(codes, ks)
         else:
             scores = np.array([model.predict_joint_log_proba(codes) for model in self.models])
         scores[..., first.class_count_ == 0] = -np.inf
@@ -53,7 +86,7 @@ class Trainer:
     """Its fields are those of ImageClassifier."""
 
     features: FeatureSet
-    copies: Copies | None
+    augment: Augmentation | None
     boost: bool
     priors: Priors
     seed: int
@@ -61,7 +94,7 @@ class Trainer:
     @property
     def only_counts(self) -> bool:
         """Whether each training image adds its own counts, whatever the other images are."""
-        return not (self.features.learns or self.copies or self.boost)
+        return not (learns(self.features) or self.augment or self.boost)
 
     def train(
         self,
@@ -71,54 +104,51 @@ class Trainer:
         classes: np.ndarray | None = None,
     ) -> Trained:
         """`classes` may name some that these images lack."""
-        features = self.features.fitted_copy(images, labels)
+        features = fitted_copy(self.features, images, labels, self.seed)
         if self.boost:  # it goes through all images in every round
-            codes = _joined(self._versions(features, images))
-            repeated = np.tile(labels, len(codes) // len(labels))
-            models = [BoostedBayes(k, features.n_values, self.priors) for k in ks]
-            return Trained(features, [model.fit(codes, repeated, classes) for model in models])
+            codes, labels = _stacked(list(self._versions(features, images)), labels)
+            boosted = [BoostedBayes(k, features.n_values, self.priors) for k in ks]
+            return Trained(features, [each.fit(codes, labels, classes=classes) for each in boosted])
 
         model = NaiveBayes(ks[0], features.n_values, self.priors)
-        for rows in image_blocks(images):
+        for rows in image_batches(images):
             versions = self._versions(features, images[rows])
-            versions_at_once = BATCH // len(labels[rows]) + 1
+            versions_at_once = ROWS_AT_ONCE // len(labels[rows]) + 1
             while batch := list(islice(versions, versions_at_once)):
-                repeated = np.tile(labels[rows], len(batch))
-                model.partial_fit(_joined(iter(batch)), repeated, classes)
+                model.partial_fit(*_stacked(batch, labels[rows]), classes)
         return Trained(features, [model])
 
     def held_out(
-        self,
-        images: np.ndarray,
-        labels: np.ndarray,
-        folds: Folds,
-        ks: Sequence[float],
-        whole: Trained | None = None,
-    ) -> Scored:
-        """Score each fold by a model that never saw it. From `whole`, it is only subtracted."""
+        self, images: np.ndarray, labels: np.ndarray, folds: Folds, ks: Sequence[float]
+    ) -> Iterator[Scored]:
+        """Score each fold by a model that was trained without it."""
         classes, truth = np.unique(labels, return_inverse=True)
         for kept, held in folds:
+            trained = self.train(images[kept], labels[kept], ks, classes)
             held_images = images[held]
-            if whole and self.only_counts and isinstance(counted := whole.models[0], NaiveBayes):
-                codes = codes_of(whole.features, held_images)
-                rest = Trained(whole.features, [counted.without(codes, labels[held])])
-            else:
-                rest = self.train(images[kept], labels[kept], ks, classes)
-            for rows in image_blocks(held_images, len(ks) * len(classes)):
-                yield rest.scores(held_images[rows], ks), truth[held[rows]]
+            for rows in image_batches(held_images, len(ks) * len(classes)):
+                yield trained.scores(held_images[rows], ks), truth[held[rows]]
+
+    def check_memory(self, images: np.ndarray, labels: np.ndarray, n_images: int) -> None:
+        """Boosting holds all codes at once. A few of the images tell how large they would be."""
+        features = fitted_copy(self.features, images, labels, self.seed)
+        size = n_images * sum(codes.nbytes for codes in self._versions(features, images[:1]))
+        if size > MAX_CODES:
+            raise InputError(
+                f"{n_images:,} images are too many for this classifier: with their augmentation "
+                f"they need {size / 2**30:.1f} GiB, and the limit is 2. "
+                "Use `best`, which chooses its steps to suit the number of images."
+            )
 
     def _versions(self, features: FeatureSet, images: np.ndarray) -> Iterator[np.ndarray]:
-        """The codes of the images, and then of each set of copies."""
+        """The codes of the images, and then of each distorted copy of them."""
         yield training_codes(features, images)
-        if self.copies:
-            for copy in self.copies(images, np.random.default_rng(self.seed)):
+        if self.augment:
+            for copy in self.augment(images, np.random.default_rng(self.seed)):
                 yield training_codes(features, copy)
 
 
-def _joined(versions: Iterator[np.ndarray]) -> np.ndarray:
-    parts = [next(versions)]
-    for part in versions:
-        parts.append(part)
-        if len(parts) * part.nbytes > MAX_CODES:
-            raise InputError("The codes of all copies exceed 2 GiB. Leave out warps or mirrors.")
-    return np.concatenate(parts) if len(parts) > 1 else parts[0]
+def _stacked(versions: list[np.ndarray], labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if len(versions) == 1:  # a copy would double the memory
+        return versions[0], labels
+    return np.concatenate(versions), np.tile(labels, len(versions))
