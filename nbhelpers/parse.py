@@ -35,11 +35,12 @@ def image_lines(text: str, file: object) -> list[str]:
         before = text[: stray.start()].split("\n")
         place = f"line {len(before):,}, column {len(before[-1]) + 1}"
         raise InputError(f"{file}: {place} holds {stray[0]!r}, not a space, '+' or '#'.")
-    lines = text.rstrip("\n").split("\n")
-    if len(set(map(len, lines))) == 1:
-        return lines
-    # An editor has stripped the trailing spaces, so an empty line at the end is a blank row.
-    return text.splitlines()
+    lines = text.removesuffix("\n").split("\n")
+    n_up_to_last_ink = text.rstrip().count("\n") + 1
+    widths = set(map(len, lines[:n_up_to_last_ink]))
+    if len(widths) > 1:
+        return lines  # an editor stripped the trailing spaces, so any empty line may be a row
+    return [line for line in lines if len(line) in widths]  # without empty lines at the end
 
 
 def parse_images(lines: list[str], shape: tuple[int, int], file: object) -> np.ndarray:

@@ -26,7 +26,7 @@ ORDINARY = {
     "windows": lambda text: text.replace("\n", "\r\n"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "no final newline": lambda text: text[:-1],
-    "blank lines": lambda text: text + "\n\n",
+    "blank lines": lambda text: text + "\n  \n\n",
     "stripped": stripped,
     "padded": lambda text: text.replace("\n", "  \n"),
     "all at once": lambda text: "\ufeff" + stripped(text).replace("\n", "\r\n"),

@@ -267,6 +267,7 @@ def test_a_submission_gives_no_labels(tmp_path):
         (lambda t: t.replace("3.png", "lost.png"), "line 5 names 'lost.png', which is not among"),
         (lambda t: t.replace("14.png", "0.png"), "gives images/0.png a second label"),
         (lambda t: t.rename(columns={"label": "kind"}).assign(writer=1), "--label-column"),
+        (lambda t: t.assign(label=["Cat"] + ["cat", "dog"] * 10), "one label is 'Cat'"),
         (lambda t: t.reset_index(), "column split. Save it as train.csv and test.csv"),
     ],
 )

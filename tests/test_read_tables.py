@@ -202,6 +202,7 @@ def test_a_given_column_may_be_missing_from_the_test_file(tmp_path, given):
     ("labels", "classes"),
     [
         (["None", "NA", "null"], ["NA", "None", "null"]),
+        (["a", "A", "b"], ["A", "a", "b"]),
         (["0", "00", "0E01"], ["0", "00", "0E01"]),
         (["10"] * 29 + ["9"] * 29 + ["X"] * 2, ["10", "9", "X"]),
         (["09", "1.0e+01", "+2"], ["2", "9", "10"]),
@@ -211,6 +212,13 @@ def test_a_given_column_may_be_missing_from_the_test_file(tmp_path, given):
 def test_labels_are_text_until_all_are_different_numbers(tmp_path, labels, classes, header):
     path = saved(tmp_path, table("train").assign(label=np.resize(labels, 60)), header=header)
     assert load_dataset(path, label_column=None if header else "first").class_names == classes
+
+
+@pytest.mark.parametrize(("usual", "typo"), [("cat", "Cat"), ("cat", "cat."), ("7", "７")])
+def test_a_label_that_is_once_spelled_otherwise_is_no_class(tmp_path, usual, typo):
+    labels = np.resize([usual, "8"], 59).tolist()
+    with pytest.raises(InputError, match=f"one label is '{typo}', and others are '{usual}'"):
+        load_dataset(saved(tmp_path, table("train").assign(label=[typo, *labels])))
 
 
 @pytest.mark.parametrize("word", ["Total", "Summe", ""])

@@ -1,7 +1,10 @@
 """Labels are whole numbers or names. Text stays text until all of it proves to be numbers."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -45,6 +48,7 @@ def from_cells(splits: list[np.ndarray], where: object) -> list[np.ndarray]:
     spellings = [set(labels.tolist()) for labels in splits]
     every = sorted(set().union(*spellings))
     if not all(map(NUMBER.fullmatch, every)):
+        check_no_typo(np.concatenate(splits).tolist(), where)
         return splits
     numbers = {text: Decimal(text.replace(",", ".")) for text in every}
     if any(len({numbers[text] for text in texts}) < len(texts) for texts in spellings):
@@ -52,3 +56,14 @@ def from_cells(splits: list[np.ndarray], where: object) -> list[np.ndarray]:
     if fractions := [text for text, number in numbers.items() if number != int(number)]:
         raise InputError(f"{where}: the label {fractions[0]} is neither a whole number nor a name.")
     return [np.array([str(int(numbers[text])) for text in labels.tolist()]) for labels in splits]
+
+
+def check_no_typo(labels: Iterable[str], where: object) -> None:
+    """One "Cat" among many "cat" is no class. Where both come again, as a and A do, both are."""
+    counts = Counter(labels)
+    plain = {text: normalize("NFKC", text).casefold().removesuffix(".") for text in counts}
+    usual = {plain[text]: text for text in counts if counts[text] > 1}
+    for text in counts:
+        if counts[text] == 1 and (twin := usual.get(plain[text])):
+            fault = f"one label is {text!r}, and others are {twin!r}"
+            raise InputError(f"{where}: {fault}. Spell them alike, or give it a name of its own.")

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from ...errors import InputError
 from ..files import File, names
+from ..labels import check_no_typo
 from ..layout import PICTURE_NAME, TABLE_NAME, matching, pair_up
 from .cells import Table
 from .columns import LABELS_NOTE, SURE_NAMES, label_by_name, labels_in
@@ -72,6 +73,7 @@ class Catalogue:
                 raise InputError(f"{file}: has no column of labels. Add one, or remove the table.")
             notes.append(f"{LABELS_NOTE} {table.title(label)} of {file.inner_path}.")
             splits.append(self._labelled(table, column, label))
+        check_no_typo((text for split in splits for text in split.values()), pairs[0].labels)
         return splits, notes
 
     def _labelled(self, table: Table, column: int, label: int) -> Labelled:

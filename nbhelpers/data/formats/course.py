@@ -81,8 +81,8 @@ def _find_shape(train: Stack, test: Stack) -> Shape:
     rows = round(len(train.lines) / len(train.labels))
     columns = _width(train.lines)
     if usual := dict(COURSE_SHAPES).get(rows):
-        is_ink_inside = not any(line[usual:].strip() for line in train.lines)
-        if not columns or (columns >= usual and is_ink_inside):
+        is_padded = columns > usual and not any(line[usual:].strip() for line in train.lines)
+        if is_padded or columns in (0, usual):
             return rows, usual
     if rows and columns:
         # Where both splits lost a share of their labels or lines, images seem taller or flatter.
