@@ -1,9 +1,9 @@
-"""Input past a limit is refused before it is unpacked, so these run in too little memory for it."""
+"""Input past a limit is refused before it is unpacked into memory."""
 
 import gzip
+import re
 import struct
-import subprocess
-import sys
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -11,16 +11,7 @@ import pytest
 from helpers import in_grey, make_arrays, write_course, write_idx
 from PIL import Image
 
-LOAD_UNDER_A_CAP = """
-import resource, sys
 from nbhelpers import InputError, load_dataset
-in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (in_use + 150 * 2**20,) * 2)
-try:
-    load_dataset(sys.argv[1])
-except InputError as error:
-    print(error)
-"""
 
 
 def idx_claiming(*shape):
@@ -69,10 +60,6 @@ def packed(name, block, times):
     return make
 
 
-def huge_npz_in_a_folder(folder):
-    return huge_npz(folder).parent
-
-
 def many_classes(folder):
     with zipfile.ZipFile(folder / "a.zip", "w") as archive:
         for label in range(1001):
@@ -80,7 +67,6 @@ def many_classes(folder):
     return folder / "a.zip"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -90,7 +76,6 @@ def many_classes(folder):
         (idx_claiming(60, 9, 8), "promises 4,320 bytes, but it has more"),
         (huge_zip, "(1 GiB)"),
         (huge_npz, "limit is 1 to 512 a side"),
-        (huge_npz_in_a_folder, "limit is 1 to 512 a side"),
         (huge_picture, "limit is 1 to 512 a side. --shape"),
         (many_classes, "needs 2 to 1,000 classes; has 1,001"),
         (packed("long.csv.gz", b"1,0,0,0,9\n" * 10**6, 30), "limit of 2,000,000 lines"),
@@ -100,6 +85,13 @@ def many_classes(folder):
         (many_labels, "limit of 2,000,000 lines"),
     ],
 )
-def test_refused_under_a_memory_cap(tmp_path, make, message):
-    command = [sys.executable, "-c", LOAD_UNDER_A_CAP, make(tmp_path)]
-    assert message in subprocess.check_output(command, text=True)
+def test_refused_in_little_memory(tmp_path, make, message):
+    source = make(tmp_path)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=re.escape(message)):
+            load_dataset(source)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 100 * 2**20

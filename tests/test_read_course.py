@@ -80,7 +80,7 @@ def test_a_stray_character_is_located(line, column, character):
             load_dataset(folder)
 
 
-@pytest.mark.parametrize("prefix", ["", "digit data/", "数据/{x}/"])
+@pytest.mark.parametrize("prefix", ["", "./", "digit data\\", "数据/{x}/"])
 def test_zips_endings_and_system_files(tmp_path, prefix):
     folder = write_course(tmp_path / "我的 {data}", DIGITS)
     for file, ending in zip(list(folder.iterdir()), [".txt", ".TXT", "", ".txt"], strict=True):

@@ -54,7 +54,13 @@ def test_every_form_gives_the_same_data(tmp_path, form):
 
 
 @pytest.mark.parametrize(
-    "names", [("a.tra", "a.tes"), ("zip.train.gz", "zip.test.gz"), ("myTrain.tsv", "my_val.txt")]
+    "names",
+    [
+        ("a.tra", "a.tes"),
+        ("zip.train.gz", "zip.test.gz"),
+        ("myTrain.tsv", "my_val.txt"),
+        ("TRAININGSET.CSV", "testset2.csv"),
+    ],
 )
 def test_the_names_of_a_pair(tmp_path, names):
     (tmp_path / "readme.txt").write_text("Digits.")

@@ -25,6 +25,8 @@ ADVICE = {
     "UnicodeDecodeError": " Save the file as plain UTF-8 text.",
     **dict.fromkeys(["RuntimeError", "DecompressionBombError"], ""),  # a password; a vast picture
 }
+UTF8_FLAG = 0x800
+GZIP_START = b"\x1f\x8b"
 DAMAGED = " It is cut short, damaged or of another kind."
 
 
@@ -57,7 +59,7 @@ class File(NamedTuple):
             if (start := stream.peek(32)).startswith(b"version https://git-lfs"):
                 raise InputError(f"{self}: a Git LFS pointer, not the data. Run `git lfs pull`.")
             # A browser may unpack a download and leave its name, so the name does not tell.
-            yield gzip.GzipFile(fileobj=stream) if start[:2] == b"\x1f\x8b" else stream
+            yield gzip.GzipFile(fileobj=stream) if start.startswith(GZIP_START) else stream
 
     def blocks(self) -> Iterator[bytes]:
         with self.open() as stream:
@@ -82,25 +84,27 @@ def list_files(given: PathLike, hint: str = "") -> Iterator[list[File]]:
     if given == "":
         raise InputError(f"The path is empty.{hint}")
     source = Path(given).expanduser()
-    outer = next(filter(os.path.isfile, (source, *source.parents)), source)
-    inner = tuple(normalize("NFC", part) for part in source.relative_to(outer).parts)
+    outer = next(filter(os.path.isfile, (source, *source.parents)), source)  # it may be an archive
     with ExitStack() as archives:
+        found: Iterable[File] = []
         with refusing(Exception, message=partial(_unreadable, outer)):
-            alone = outer.is_file() and outer.suffix.lower() not in (".zip", ".npz")
-            root, parts = (outer.parent, (outer.name,)) if alone else (outer, ())
-            found = _walk(outer.resolve(), root, parts, archives) if outer.exists() else ()
+            if outer.is_file() and outer.suffix.lower() not in (".zip", ".npz"):
+                found = _walk(outer, outer.parent, (outer.name,), archives)
+            elif outer.exists():
+                found = _walk(outer.resolve(), outer, (), archives)
             files = list(islice(found, MAX_IMAGES + 1))
         check_limit(source, len(files), MAX_IMAGES, "files")
-        if inner:
-            files = _under(inner, files)
+        if source != outer:
+            files = _under(source.relative_to(outer), files)
         if not files and not source.exists():
             where = "" if source.is_absolute() else f" in {Path.cwd()}"
             raise InputError(f"No file or folder {str(source)!r}{where}.{hint}")
         yield sorted(files, key=lambda file: file.parts)
 
 
-def _under(inner: tuple[str, ...], files: list[File]) -> list[File]:
+def _under(path: Path, files: list[File]) -> list[File]:
     """An archive's files at a path from its top, or from a folder that holds all of them."""
+    inner = _parts(str(path))
     for depth in range(shared_depth(file.parts[:-1] for file in files) + 1):
         if found := [file for file in files if file.parts[depth:][: len(inner)] == inner]:
             return found
@@ -125,16 +129,24 @@ def _walk(path: Path, root: Path, parts: tuple[str, ...], archives: ExitStack) -
 def _members(file: File, archives: ExitStack) -> Iterator[File]:
     with file.open():  # so that a fault is named
         archive = archives.enter_context(zipfile.ZipFile(archives.enter_context(file.opener())))
-    for member in archive.infolist():
+    for member in archive.infolist():  # zipfile.Path would search all names for each folder
         name = member.orig_filename
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without this flag that says so
+        if not member.flag_bits & UTF8_FLAG:  # macOS writes UTF-8 without saying so
             name = name.encode("cp437").decode("utf-8", "backslashreplace").replace("\\x", "%")
-        *folders, last = normalize("NFC", name).replace("\\", "/").split("/")
-        parts = *file.parts, *(part for part in folders if part not in ("", ".")), last
-        if last and not any(map(HIDDEN.fullmatch, parts)):
-            inner = File(file.source, parts, member.file_size, partial(archive.open, member))
-            nested = inner.name.endswith(".npz") and not file.parts
-            yield from _members(inner, archives) if nested else [inner]
+        parts = file.parts + _parts(name)
+        if name.endswith(("/", "\\")) or any(map(HIDDEN.fullmatch, parts)):
+            continue
+        inner = File(file.source, parts, member.file_size, partial(archive.open, member))
+        if inner.name.endswith(".npz") and not file.parts:
+            yield from _members(inner, archives)
+        else:
+            yield inner
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    """Some archives from Windows have backslashes, and macOS stores accents apart."""
+    parts = normalize("NFC", path).replace("\\", "/").split("/")
+    return tuple(part for part in parts if part not in ("", "."))
 
 
 def _unreadable(where: object, error: Exception) -> str:

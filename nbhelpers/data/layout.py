@@ -27,8 +27,8 @@ PARTS = {
     **dict.fromkeys(["y", "label", "labels", "target", "targets"], "labels"),
 }
 ANY_PART = "|".join(PARTS)
-# Words that are written as one: trainingimages, xtest, facedatatrainlabels.
-COMPOUND = rf"\b(?:\w*(?=data))?({ANY_PART})?(train|test|val)(?:ing)?({ANY_PART})?\b"
+# Words that are written as one: trainingimages, xtest, testset, facedatatrainlabels.
+COMPOUND = rf"\b(?:\w*(?=data))?({ANY_PART})?(train|test|val)(?:ing)?(?:set)?({ANY_PART})?\b"
 NO_WORD = r"[-.]idx\d.*|\.(np[yz]|mat|txt|[ct]sv|data?|gz)\b|arr_0|\d+x\d+"
 NAMING = "Names tell the splits apart by a word of their own, as in x_train and x_test."
 

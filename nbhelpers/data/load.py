@@ -63,7 +63,7 @@ def load_dataset(
     """Load "digits", "faces", "sample", a path, (X, y), or a dict of arrays.
 
     shape: (rows, columns) of ragged text files or flat rows; pictures are resized to it.
-    thresholds: the grey values (0–255) at which grey and black begin; ink is then not stretched.
+    thresholds: the grey values (0–255) at which grey and black begin.
     class_names: a name for each label, in the labels' sorted order, with 9 before 10.
     label_column: a table's column of labels: its name, "first" or "last".
     seed: for the split of data that comes without a test set.
@@ -210,7 +210,7 @@ def _data_sets(files: list[File]) -> dict[tuple[str, ...], list[File]]:
     folders: dict[tuple[str, ...], list[File]] = {}
     for file in files:
         folders.setdefault(file.parts[:-1], []).append(file)
-    splits = [[role(file.name)[0] for file in own] for own in folders.values()]
+    splits = [[role(file.parts[-1]).split for file in own] for own in folders.values()]
     are_whole = all(own.count("training") == own.count("test") > 0 for own in splits)
     return folders if are_whole and len(folders) > 1 else {(): files}
 
