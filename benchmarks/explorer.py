@@ -43,9 +43,9 @@ def choose_cell(page: Page, true: int) -> None:
 
 with tempfile.TemporaryDirectory() as scratch, explorer_page(Path(scratch)) as page:
     for title, picture, act in [
-        ("moving k", ".nbh-rates", lambda i: set_k(page, [1, 0.01, 5, 0.1, 10][i])),
+        ("moving k", ".nbh-tune img", lambda i: set_k(page, [1, 0.01, 5, 0.1, 10][i])),
         ("choosing an image", ".nbh-explain img", lambda i: enter(page, "test image", 100 + i)),
-        ("choosing a cell", ".nbh-maps", lambda i: choose_cell(page, i)),
-        ("a new patch set", ".nbh-rates", lambda i: enter(page, "rows", [2, 4, 5, 6, 1][i])),
+        ("choosing a cell", ".nbh-compare img", lambda i: choose_cell(page, i)),
+        ("a new patch set", ".nbh-tune img", lambda i: enter(page, "rows", [2, 4, 5, 6, 1][i])),
     ]:
         print(f"{title}: {redraw_seconds(page, picture, act):.2f} s")

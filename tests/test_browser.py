@@ -41,6 +41,9 @@ def test_the_tour(tmp_path, sample):
         expect(drawing).to_contain_text("Read as “1”")
         draw(page, (60, 50), (190, 45), (110, 215))
         expect(drawing).to_contain_text("Read as “7”")
+        draw(page, (30, 30), (75, 220), (125, 60), (175, 220), (220, 30))  # a W
+        expect(drawing).to_contain_text("Unsure.")
+        expect(drawing.locator("b")).to_have_count(0)
         expect(drawing.locator("img")).to_be_visible()
         drawing.get_by_role("button", name="Clear").click()
         drawing.locator("canvas").click(button="right")
@@ -61,10 +64,12 @@ def test_the_tour(tmp_path, sample):
 
         compare.get_by_title("1 read as 1").click()
         expect(compare).to_contain_text("“1” read as “1”")
-        compare.get_by_label("images").select_option("21–40")
-        first_page = compare.locator(".nbh-members").get_attribute("src")
-        compare.get_by_label("images").select_option("41–60")
-        expect(compare.locator(".nbh-members")).not_to_have_attribute("src", first_page)
+        images = compare.locator("img").last
+        page.wait_for_timeout(500)  # the picture follows the words
+        first_page = images.get_attribute("src")
+        compare.get_by_label("page").fill("2")
+        compare.get_by_label("page").press("Enter")
+        expect(images).not_to_have_attribute("src", first_page)
 
         explain.get_by_label("test image").fill(str(run.mistakes[3]))
         explain.get_by_label("test image").press("Enter")
@@ -72,7 +77,7 @@ def test_the_tour(tmp_path, sample):
         explain.get_by_role("button", name="Next mistake").click()
         expect(explain).to_contain_text(f"mistake 5 of {len(run.mistakes)}")
 
-        samples = page.locator(".nbh-samples")
+        samples = page.locator(".nbh-imagine img")
         before = samples.get_attribute("src")
         page.get_by_role("button", name="Again").click()
         expect(samples).not_to_have_attribute("src", before)
@@ -80,14 +85,16 @@ def test_the_tour(tmp_path, sample):
         expect(page.get_by_text("deskew+edges on ", exact=False)).to_be_visible()
         expect(page.locator("[data-mime-type$=stderr]")).to_have_count(0)
 
-        tune.get_by_label("features").select_option("edges")  # offered after one Run All
+        reload = tune.get_by_role("button", name="Reload")
+        reload.click()
+        tune.get_by_label("features").select_option("edges")
         expect(tune).to_contain_text("edges on sample, k = 10")
         run_cell(page, "class Edges", EDITED.format("images > 0"))
+        reload.click()
         expect(tune).to_contain_text(f"{evaluate(sample, InkPerRow(), 10).accuracy:.1%} of")
-        tune.get_by_label("deskew").check()
-        expect(tune).to_contain_text("deskew+edges on sample")
+        tune.get_by_label("flatten").check()
+        expect(tune).to_contain_text("flatten+edges on sample")
         run_cell(page, "class Edges", EDITED.format("imgs > 0"))
+        reload.click()
         expect(tune).to_contain_text("line 3: NameError")
-        edited = page.locator(".jp-CodeCell", has_text="class Edges")
-        expect(edited.locator("[data-mime-type$=stderr]")).to_contain_text("line 3: NameError")
         expect(tune.locator("progress")).to_have_count(0)

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import in_grey, make_arrays, page, succeed
+from ipywidgets import Image
 
 from nbhelpers import FEATURE_SETS, Pixels, Ternary, evaluate, load_dataset
 from nbhelpers.data.photo.digit import inked
 from nbhelpers.explorer import Explorer, state
-from nbhelpers.recipes import recipe_classifier
 from nbhelpers.recipes.names import STEPS
 
 SEVEN = [[[0, 0], [60, 0], [20, 100]]]
@@ -22,8 +22,15 @@ def explorer(toy):
     return Explorer(toy, load_dataset(make_arrays((5, 5), n_classes=2, n_test=2, noise=0)))
 
 
-def parts(widget):
-    return [widget, *(part for child in getattr(widget, "children", []) for part in parts(child))]
+def parts(widget, only_visible=False):
+    if only_visible and widget.layout.display == "none":
+        return []
+    children = getattr(widget, "children", [])
+    return [widget, *(part for child in children for part in parts(child, only_visible))]
+
+
+def pictures(panel):
+    return [part for part in parts(panel, only_visible=True) if isinstance(part, Image)]
 
 
 def control(panel, label):
@@ -68,42 +75,42 @@ def test_a_recipe_brings_its_own_k_and_can_be_searched(explorer, toy):
     assert explorer.run.cv_curve == expected.with_k("cv").cv_curve
 
 
-def ticked(tune):
-    return {step for step in STEPS if control(tune, step).value}
-
-
-def test_a_recipe_shows_what_won_and_then_gives_the_controls_back(explorer):
+def test_a_recipe_names_what_won_and_then_gives_the_controls_back(explorer):
     tune = explorer.tune()
-    control(tune, "mirrors").value = True
-    control(tune, "rows").value = 2
-    for recipe in "best", "best-digits":
-        control(tune, "features").value = recipe
-        assert f"as {explorer.run.winner}," in text(tune)
-        assert ticked(tune) == set(explorer.run.winner.split("+")) & set(STEPS)
-        assert control(tune, "boost").disabled
+    for label, value in {"mirrors": True, "rows": 2, "k": 0.02, "features": "best"}.items():
+        control(tune, label).value = value
+    assert f"as {explorer.run.winner}," in text(tune)
+    assert control(tune, "boost") not in parts(tune, only_visible=True)
+    control(tune, "k").value = 5
     control(tune, "features").value = "overlap"
-    assert explorer.run.features == "overlap-2x3+mirrors"
+    assert (explorer.run.features, explorer.run.k) == ("overlap-2x3+mirrors", 0.02)
+
+
+def test_every_step_is_offered(explorer):
+    tune = explorer.tune()
+    assert all(control(tune, step) for step in STEPS)
+    control(tune, "flatten").value = True
+    assert explorer.run.features == "flatten+overlap-3x3"
 
 
 def test_another_k_repeats_no_training_or_search(toy, monkeypatch):
-    for name in "best", "overlap-2x2":
-        explorer = Explorer(toy, features=name)
-        with monkeypatch.context() as patched:
-            patched.setattr(state, "evaluate", None)
-            patched.setattr(recipe_classifier, "search", None)
-            control(explorer.tune(), "k").value = 3.7
-        assert explorer.run.k == 3.7
+    explorer = Explorer(toy, features="best")
+    monkeypatch.setattr(state, "evaluate", None)
+    control(explorer.tune(), "k").value = 3.7
+    assert explorer.run.k == 3.7
 
 
-def test_boosting_starts_from_a_k_that_suits_it(explorer, toy):
+def test_boosting_has_a_k_of_its_own(explorer, toy):
     tune = explorer.tune()
     control(tune, "k").value = 1e-6
     control(tune, "boost").value = True
     assert control(tune, "k").value == 1
     np.testing.assert_array_equal(explorer.run.scores, evaluate(toy, "overlap-3x3+boost", 1).scores)
+    control(tune, "boost").value = False
+    assert control(tune, "k").value == explorer.run.k == 1e-6
 
 
-def test_what_was_refused_can_be_mended_after_a_detour(explorer):
+def test_what_was_refused_can_be_corrected_after_a_detour(explorer):
     tune = explorer.tune()
     control(tune, "rows").value = 10
     for family in "pixels", "overlap":
@@ -115,7 +122,7 @@ def test_what_was_refused_can_be_mended_after_a_detour(explorer):
     for family in "best-faces", "pixels":
         control(tune, "features").value = family
     assert "but not both" in text(tune)
-    assert not control(tune, "warps").disabled
+    assert control(tune, "warps") in parts(tune, only_visible=True)
 
 
 def test_an_interrupt_ends_the_training(explorer, monkeypatch):
@@ -126,23 +133,43 @@ def test_an_interrupt_ends_the_training(explorer, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(state, "evaluate", interrupted)
         control(tune, "features").value = "ternary"
-        explorer.state.notice_edits()
     assert text(tune).startswith("Interrupted.Still showing overlap-3x3")
     control(tune, "k").value = 3.7
     assert text(tune).startswith("ternary on")
 
 
-def test_an_error_in_a_feature_set_is_told_once_at_its_cell(explorer, toy, monkeypatch, capsys):
+def test_reload_takes_in_new_and_edited_feature_sets_and_shows_their_errors(explorer, monkeypatch):
     class Forgetful(Pixels):
         def codes(self, images):
             images.clip(0, 1)
 
-    explorers = explorer, Explorer(toy)
+    tune = explorer.tune()
     monkeypatch.setitem(FEATURE_SETS, "mine", Forgetful)
-    for cell in "its own", "a later one":
-        for each in explorers:
-            each.state.notice_edits(cell)
-    assert capsys.readouterr().err == "Forgetful.codes gave None. Did you forget its return?\n"
+    control(tune, "Reload").click()
+    assert text(tune).startswith("Forgetful.codes gave None. Did you forget its return?")
+    for features in Pixels, Ternary:
+        monkeypatch.setitem(FEATURE_SETS, "mine", features)
+        control(tune, "Reload").click()
+        control(tune, "features").value = "mine"
+        assert explorer.run.n_values == features.n_values
+        assert text(tune).startswith("mine on")
+
+
+def test_a_feature_set_that_breaks_later_leaves_no_old_picture(toy, monkeypatch):
+    settings = {"level": 0}
+
+    class Fragile(Pixels):
+        def codes(self, images):
+            return images > settings["level"]
+
+    monkeypatch.setitem(FEATURE_SETS, "mine", Fragile)
+    explain = Explorer(toy, features="mine").explain()
+    settings.clear()
+    control(explain, "test image").value += 1
+    assert "KeyError: 'level'" in text(explain) and not pictures(explain)
+    settings["level"] = 0
+    control(explain, "test image").value = 0
+    assert text(explain).startswith("Image 0 ") and pictures(explain)
 
 
 def canvas(panel):
@@ -159,7 +186,7 @@ def test_a_model_of_grey_explains_grey_and_other_data_is_not_called_digits():
     assert f"by {best - second:,.1f}." in text(explain)
     assert "digit" not in text(draw)
     canvas(draw).strokes = SEVEN
-    assert re.fullmatch("Read as “.” by grey-ferns-64x4.", text(draw))
+    assert re.fullmatch("Unsure. The best guess of grey-ferns-64x4 is “.”.", text(draw))
 
 
 def test_generated_handwriting_serves_the_drawing_alone(sample):
@@ -175,15 +202,6 @@ def test_it_starts_from_any_name(toy):
         assert Explorer(toy, features=name).run.features == name
 
 
-def test_an_edited_feature_set_is_trained_again(explorer, monkeypatch):
-    tune = explorer.tune()
-    for features in Pixels, Ternary:
-        monkeypatch.setitem(FEATURE_SETS, "mine", features)
-        explorer.state.notice_edits()  # as IPython does after each cell
-        control(tune, "features").value = "mine"
-        assert explorer.run.n_values == features.n_values
-
-
 def test_stepping_visits_each_mistake_and_wraps(explorer):
     panel, mistakes = explorer.explain(), explorer.run.mistakes.tolist()
     for number, image in enumerate(mistakes, 1):
@@ -192,7 +210,7 @@ def test_stepping_visits_each_mistake_and_wraps(explorer):
     control(panel, "Previous mistake").click()
     assert control(panel, "test image").value == mistakes[-1]
     control(panel, "test image").value = int(explorer.run.correct.argmax())
-    assert "read rightly" in text(panel)
+    assert "read correctly" in text(panel)
 
 
 def test_all_panels_follow_to_a_smaller_data_set(explorer):

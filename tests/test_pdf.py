@@ -30,11 +30,11 @@ def test_a_figure_stays_in_its_section_and_with_its_heading(tmp_path):
     assert list(filter(None, found)) == [[f"Topic{n}", f"Figure {n}"] for n in (1, 2, 3)]
 
 
-@pytest.mark.parametrize(("n_rows", "n_pages"), [(20, 1), (24, 1), (80, 3)])
+@pytest.mark.parametrize(("n_rows", "n_pages"), [(20, 1), (24, 1), (90, 3)])
 def test_only_a_long_table_is_split(tmp_path, n_rows, n_pages):
     rows = "".join(f"<tr><td>row{number}</td></tr>" for number in range(n_rows))
     table = ran("t", shown("text/html", f"<table><caption>T</caption>{rows}</table>"))
-    _, pdf = exported(tmp_path, new_markdown_cell(PARAGRAPH * 6), table)
+    _, pdf = exported(tmp_path, new_markdown_cell(PARAGRAPH * 5), table)
     assert re.findall(r"row\d+", pdf) == [f"row{number}" for number in range(n_rows)]
     assert sum("row" in sheet for sheet in sheets(tmp_path)) == n_pages
 

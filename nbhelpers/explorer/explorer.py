@@ -16,7 +16,8 @@ class Explorer:
     def __init__(self, *datasets: Source, features: str = "overlap-3x3") -> None:
         self.state = State(datasets, features)
         self.matrix = Matrix(layout={"flex": "none", "max_width": "100%", "overflow": "auto"})
-        self.state.follow(lambda: self.matrix.show(self.run))
+        self.matrix.show(self.run)
+        self.state.followers.append(lambda: self.matrix.show(self.run))
 
     @property
     def run(self) -> Evaluation:

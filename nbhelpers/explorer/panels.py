@@ -1,122 +1,125 @@
-"""The panels that follow the model. Each builds its widgets, and redraws them from `state.run`."""
+"""The panels that follow the model. Each builds its widgets, and draws them from `state.run`."""
+
+from math import ceil
 
 import ipywidgets as w
 import numpy as np
 
 from .. import plots
 from ..analysis.evidence import evidence_map, imagine
+from ..analysis.run import Evaluation
 from ..data.dataset import Dataset
 from ..plots.tiles import Tile, draw_tiles
-from ..recipes.classifier import ImageClassifier
 from ..recipes.factory import make_classifier
 from ..recipes.threads import one_thread
 from ..text import counted, escape, quoted
 from .state import State
-from .widgets import Matrix, paint, panel, picture, row
+from .widgets import Matrix, Picture, error_html, row, set_visible
 
 PAGE = 20  # images
 IMAGINED = 8  # images in a row
-FAINT_K = 1e-6  # smoothing would sprinkle imagined images with ink
+TINY_K = 1e-6  # smoothing would sprinkle imagined images with ink
 
 
-def class_name(state: State, index: int) -> str:
-    return quoted(escape(state.run.class_names[index]))
+class Panel:
+    """A message and a picture, which always belong to what the panel's controls say."""
 
-
-class Tune:
-    def __init__(self, state: State, matrix: Matrix) -> None:
+    def __init__(self, state: State) -> None:
         self.state = state
-        self.rates = picture("rates")
-        self.box = panel("tune", state.controls.box(), state.status, row(matrix, self.rates))
-        state.follow(self.redraw)
+        self.message = w.HTML()
+        self.picture = Picture()
 
-    def redraw(self) -> None:
-        paint(self.rates, plots.class_rates(self.state.run, width=5.5))
-
-
-class Compare:
-    def __init__(self, state: State, matrix: Matrix) -> None:
-        self.state = state
-        self.matrix = matrix
-        self.title = w.HTML()
-        self.maps = picture("maps")
-        self.members = picture("members")
-        self.page = w.Dropdown(description="images", layout={"width": "200px"})
-        top = row(matrix, w.VBox([self.title, self.maps]))
-        self.box = panel("compare", top, self.page, self.members)
-
-        self.page.observe(self.turn_page, "value")
-        matrix.observe(self.redraw, "cell")
-        state.follow(self.redraw)
-
-    def in_cell(self) -> list[int]:
-        run = self.state.run
-        true, predicted = self.matrix.cell
-        return np.flatnonzero((run.truth == true) & (run.predicted == predicted)).tolist()
+    def open(self, *rows: w.Widget) -> None:
+        self.box = w.VBox(rows).add_class(f"nbh-{type(self).__name__.lower()}")
+        self.state.followers.append(self.refresh)
+        self.refresh()
 
     @one_thread
-    def redraw(self, _: object = None) -> None:
-        run = self.state.run
+    def refresh(self, _: object = None) -> None:
+        try:
+            self.draw(self.state.run)
+        except (Exception, KeyboardInterrupt) as error:  # Jupyter would hide it
+            self.message.value = error_html(error)
+            self.picture.show(None)
+
+    def draw(self, run: Evaluation) -> None:
+        raise NotImplementedError
+
+    def class_name(self, index: int) -> str:
+        return quoted(escape(self.state.run.class_names[index]))
+
+
+class Tune(Panel):
+    def __init__(self, state: State, matrix: Matrix) -> None:
+        super().__init__(state)
+        self.message = state.status
+        self.open(state.controls.box, self.message, row(matrix, self.picture))
+
+    def draw(self, run: Evaluation) -> None:
+        self.picture.show(plots.class_rates(run, width=5.5))
+
+
+class Compare(Panel):
+    def __init__(self, state: State, matrix: Matrix) -> None:
+        super().__init__(state)
+        self.matrix = matrix
+        self.images = Picture()
+        self.page = w.BoundedIntText(1, min=1, description="page", layout={"width": "150px"})
+        self.open(row(matrix, w.VBox([self.message, self.picture])), self.page, self.images)
+        self.page.observe(self.refresh, "value")
+        matrix.observe(self.choose_cell, "cell")
+
+    def choose_cell(self, _: object) -> None:
+        self.page.value = 1
+        self.refresh()
+
+    def draw(self, run: Evaluation) -> None:
         true, other = self.matrix.cell
-        n = len(self.in_cell())
-        cell = f"{class_name(self.state, true)} read as {class_name(self.state, other)}"
-        self.title.value = f"<b>{cell}: {counted(n, 'test image')}</b>"
+        in_cell = np.flatnonzero((run.truth == true) & (run.predicted == other)).tolist()
+        cell = f"{self.class_name(true)} read as {self.class_name(other)}"
+        self.message.value = f"<b>{cell}: {counted(len(in_cell), 'test image')}</b>"
+
+        self.page.max = ceil(len(in_cell) / PAGE) or 1
+        set_visible(self.page, self.page.max > 1)
+        end = PAGE * self.page.value
+        shown = in_cell[end - PAGE : end]
+        self.images.show(plots.chosen_images(run, shown) if shown else None)
 
         if other == true:  # then take the class that it is most often mistaken for
             counts = run.confusion_counts().to_numpy()[true].copy()
             counts[true] = -1
             other = int(counts.argmax())
-        paint(self.maps, plots.odds_maps(run, [(true, other)]))
-
-        self.page.unobserve(self.turn_page, "value")
-        self.page.options = [f"{i + 1}–{min(i + PAGE, n)}" for i in range(0, max(n, 1), PAGE)]
-        self.page.index = 0
-        self.page.observe(self.turn_page, "value")
-        self.page.layout.display = None if n > PAGE else "none"
-        self.turn_page()
-
-    def turn_page(self, _: object = None) -> None:
-        start = PAGE * self.page.index
-        shown = self.in_cell()[start : start + PAGE]
-        paint(self.members, plots.chosen_images(self.state.run, shown) if shown else None)
+        self.picture.show(plots.odds_maps(run, [(true, other)]))
 
 
-class Explain:
+class Explain(Panel):
     def __init__(self, state: State) -> None:
-        self.state = state
-        first = int(state.run.mistakes[0]) if len(state.run.mistakes) else 0
+        super().__init__(state)
+        first = int(state.run.correct.argmin())  # the first mistake
         self.index = w.BoundedIntText(first, max=first, description="test image")
         self.back = w.Button(description="Previous mistake")
         self.forward = w.Button(description="Next mistake")
-        self.title = w.HTML()
-        self.evidence = picture("evidence")
-        top = row(self.index, self.back, self.forward)
-        self.box = panel("explain", top, self.title, self.evidence)
-
+        self.open(row(self.index, self.back, self.forward), self.message, self.picture)
         self.back.on_click(lambda _: self.step(-1))
         self.forward.on_click(lambda _: self.step(+1))
-        self.index.observe(self.redraw, "value")
-        state.follow(self.redraw)
+        self.index.observe(self.refresh, "value")
 
-    @one_thread
-    def redraw(self, _: object = None) -> None:
-        run = self.state.run
+    def draw(self, run: Evaluation) -> None:
         mistakes = run.mistakes.tolist()
         self.index.max = len(run.truth) - 1
         self.back.disabled = self.forward.disabled = not mistakes
 
         i = self.index.value
         found = evidence_map(run.bayes, run.test_images[i], second=run.data.test.labels[i])
-        paint(self.evidence, plots.explanation(found, run.class_names))
+        self.picture.show(plots.explanation(found, run.class_names))
 
-        verdict = "read rightly"
+        verdict = "read correctly"
         if i in mistakes:
             verdict = f"mistake {mistakes.index(i) + 1:,} of {len(mistakes):,}"
-        classes = run.truth[i], found.first, found.second
-        true, first, second = (class_name(self.state, c) for c in classes)
+        true, first, second = map(self.class_name, [run.truth[i], found.first, found.second])
         lead = found.map.sum() + found.log_prior_ratio
         gap = f"{first} leads {second} by {lead:,.1f}"
-        self.title.value = f"<b>Image {i} is of class {true}: {verdict}.</b> {gap}."
+        self.message.value = f"<b>Image {i} is of class {true}: {verdict}.</b> {gap}."
 
     def step(self, direction: int) -> None:
         """Go to the nearest mistake in that direction, round the end if need be."""
@@ -125,40 +128,34 @@ class Explain:
         self.index.value = int(run.mistakes[skipped.argmin()])
 
 
-class Imagine:
+class Imagine(Panel):
     def __init__(self, state: State) -> None:
-        self.state = state
-        self.data: Dataset | None = None
-        self.models: dict[str, ImageClassifier] = {}
+        super().__init__(state)
         self.rng = np.random.default_rng(0)
-        self.choice = w.Dropdown(description="class")
-        self.samples = picture("samples")
+        self.shown: Dataset | None = None
+        self.choice = w.Dropdown(options=state.run.class_names, description="class")
         again = w.Button(description="Again")
-        self.box = panel("imagine", row(self.choice, again), self.samples)
+        self.open(row(self.choice, again), self.message, self.picture)
+        again.on_click(self.again)
+        self.choice.observe(self.again, "value")
 
-        again.on_click(self.redraw)
-        state.follow(self.follow_data)
+    def again(self, _: object) -> None:
+        self.shown = None
+        self.refresh()
 
-    def follow_data(self) -> None:
-        data = self.state.run.data
-        if data is self.data:
+    def draw(self, run: Evaluation) -> None:
+        data = run.data
+        if data is self.shown:  # these models do not depend on the chosen one
             return
-        self.data = data
-        names = ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]
-        training = data.train.images, data.train.labels
-        self.models = {name: make_classifier(name, FAINT_K).fit(*training) for name in names}
-
-        self.choice.unobserve_all("value")
-        self.choice.options = data.class_names
-        self.choice.index = min(3, len(data.classes) - 1)
-        self.choice.observe(self.redraw, "value")
-        self.redraw()
-
-    def redraw(self, _: object = None) -> None:
-        data = self.state.run.data
-        label = data.classes[self.choice.index].item()
-        seed = int(self.rng.integers(2**32))
-        rows = {name: imagine(model, label, IMAGINED, seed) for name, model in self.models.items()}
+        self.shown = data
+        if list(self.choice.options) != data.class_names:
+            self.choice.options = data.class_names
+        label = data.classes[self.choice.index or 0].item()
+        rows = {}
+        for name in ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]:
+            model = make_classifier(name, TINY_K).fit(data.train.images, data.train.labels)
+            rows[name] = imagine(model, label, IMAGINED, seed=int(self.rng.integers(2**32)))
         rows["real"] = self.rng.choice(data.train.images[data.train.labels == label], IMAGINED)
         tiles = [Tile(image, name) for name, images in rows.items() for image in images]
-        paint(self.samples, draw_tiles(tiles, IMAGINED, 0.9, None))
+        self.message.value = ""
+        self.picture.show(draw_tiles(tiles, IMAGINED, 0.9, None))

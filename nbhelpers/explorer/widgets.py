@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from traitlets import Dict, List
 
 from ..analysis.run import Evaluation
-from ..plots.base import png
+from ..errors import InputError
+from ..plots.base import SCREEN_DPI, png
+from ..text import escape
 
 HERE = Path(__file__).parent
-SCREEN_DPI = 100
+BUSY = "<progress></progress>"
 
 
 class Matrix(AnyWidget):
@@ -40,20 +42,25 @@ class Canvas(AnyWidget):
     strokes: List = List().tag(sync=True)
 
 
-def picture(name: str) -> w.Image:
-    layout = {"object_fit": "contain", "align_self": "flex-start"}
-    return w.Image(layout=layout).add_class(f"nbh-{name}")
+class Picture(w.Image):
+    def show(self, drawing: Axes | Figure | None) -> None:
+        self.layout.object_fit = "contain"
+        self.layout.align_self = "flex-start"
+        set_visible(self, drawing is not None)
+        if drawing:
+            self.value = png(drawing, SCREEN_DPI)
 
 
-def paint(image: w.Image, drawing: Axes | Figure | None) -> None:
-    image.layout.display = None if drawing else "none"
-    if drawing:
-        image.value = png(drawing, SCREEN_DPI)
+def set_visible(widget: w.Widget, visible: bool) -> None:
+    widget.layout.display = None if visible else "none"
 
 
 def row(*children: w.Widget) -> w.Widget:
     return w.HBox(children, layout={"flex_flow": "row wrap", "grid_gap": "4px 12px"})
 
 
-def panel(name: str, *children: w.Widget) -> w.Widget:
-    return w.VBox(children).add_class(f"nbh-{name}")
+def error_html(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "<b>Interrupted.</b>"
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return f"<b>{kind}{escape(error)}</b>"
