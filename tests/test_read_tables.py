@@ -44,6 +44,8 @@ FORMS = {
     "numpy's header": lambda t: "# " + text(t, sep=" "),
     "saved twice": lambda t: text(t.reset_index(names="Unnamed: 0.1"), index=True),
     "numbers that repeat": lambda t: text(t, header=["y", *(f"p{i % 40}" for i in range(64))]),
+    "empty margin": lambda t: text(t.set_axis([""] * len(t)), index=True, header=False),
+    "two files joined": lambda t: text(t[:9]) + text(t[9:]),
     "quoted": lambda t: text(t, quoting=1),
 }
 

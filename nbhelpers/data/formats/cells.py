@@ -28,7 +28,7 @@ THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 class Table:
     """`rows` holds the lines by their numbers, each with `width` cells.
 
-    `names` are the header's, in lower case. `columns` leaves out those that number the rows.
+    `names` are the header's, in lower case. `columns` leaves out empty margins and row numbers.
     """
 
     def __init__(self, file: File, spaces_separate: bool = True) -> None:
@@ -40,7 +40,6 @@ class Table:
         if not rows:
             raise InputError(f"{file}: the file is empty.")
         self.width = max(row.count(GAP) + 1 for row in islice(rows.values(), HEAD))
-        self.columns = list(range(self.width))
         self.names = [""] * self.width
         self.rows: dict[int, str] = {}
         for line, row in rows.items():
@@ -49,6 +48,8 @@ class Table:
                 raise InputError(f"{file}: line {line:,} has more cells than the first lines.")
             if self.rows or not _is_title(row, self.width):
                 self.rows[line] = row + GAP * missing
+        margin = min(len(row) - len(row.lstrip(GAP)) for row in self.rows.values())
+        self.columns = list(range(margin, self.width))
 
     def first_row(self) -> list[str]:
         return _tidy(self.rows[min(self.rows)].split(GAP))
@@ -56,7 +57,9 @@ class Table:
     def take_header(self) -> None:
         self.names = [name.lower() for name in self.first_row()]
         self.columns = [i for i in self.columns if not INDEX_NAME.fullmatch(self.names[i])]
-        del self.rows[min(self.rows)]
+        header = self.rows.pop(min(self.rows))
+        if self.width > 1:  # where files were joined, the header comes again
+            self.rows = {line: row for line, row in self.rows.items() if row != header}
         if not self.rows:
             raise InputError(f"{self.file}: has a header, but no rows.")
 
@@ -96,8 +99,8 @@ def _separator(file: File, stream: TextIO) -> str | None:
     lines = sorted(filter(str.strip, head), key=len) or [","]
     typical = lines[len(lines) // 2]
     # Between semicolons or tabs, commas may be decimal commas.
-    fewest = max(typical.count(",") / 2, 1)
-    separator = next((mark for mark in "\t;|," if typical.count(mark) >= fewest), None)
+    too_few = typical.count(",") / 2
+    separator = next((mark for mark in "\t;|," if typical.count(mark) > too_few), None)
     side = math.isqrt(len(typical.split(separator)))
     check_size(file, 1, (side, side))
     return separator
