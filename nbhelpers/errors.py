@@ -13,7 +13,9 @@ class NotebookFailed(Exception):
 
 
 @contextmanager
-def refusing(*kinds: type[Exception], message: str | Callable[..., str] = str) -> Iterator[None]:
+def refusing(
+    *kinds: type[BaseException], message: str | Callable[..., str] = str
+) -> Iterator[None]:
     """Errors of these kinds become an InputError. `message` may be a function of the error."""
     try:
         yield

@@ -8,7 +8,7 @@ from argparse import Namespace
 from functools import partial
 from importlib import import_module
 
-from ..errors import InputError, NotebookFailed
+from ..errors import InputError, NotebookFailed, refusing
 from ..report import speed_up_own_process
 from .arguments import parse_arguments
 from .exit_codes import FAILED, INTERRUPTED, REFUSED
@@ -40,7 +40,8 @@ def main(argv: list[str] | None = None) -> int:
 
 def run(args: Namespace) -> int:
     module = import_module("." + MODULES.get(args.command, args.command), __name__)
-    return getattr(module, args.command)(args)
+    with refusing(SystemExit, message="Your own code called sys.exit, so nothing was written."):
+        return getattr(module, args.command)(args)
 
 
 def _interrupt(interrupts: list[int], number: int, _: object) -> None:

@@ -30,9 +30,7 @@ class Draw(Panel):
         elif self.canvas.strokes:
             self.read(self.predictor(run))
         else:
-            self.prompt(
-                "Draw a digit." if run.data.kind == "digits" else "Draw an image."
-            )
+            self.prompt("Draw a digit." if run.data.kind == "digits" else "Draw an image.")
 
     def prompt(self, words: str) -> None:
         self.message.value = words

@@ -12,9 +12,15 @@ from inspect import isclass, isfunction
 from pathlib import Path
 from types import CodeType, ModuleType
 
+import cloudpickle
+
 from ..errors import InputError, refusing
 
 Sources = dict[str, str]  # each file's text, by its path from the named file's folder
+ENDS_PROGRAM = (
+    "{} ends the program when it is imported. Code that reads arguments or calls sys.exit "
+    'belongs under `if __name__ == "__main__":`.'
+)
 
 
 def load_object(file: str, name: str) -> tuple[object, Sources]:
@@ -27,8 +33,10 @@ def load_object(file: str, name: str) -> tuple[object, Sources]:
     module = module_from_spec(ModuleSpec(loader.name, loader))
     module.__file__ = str(path)
     sys.modules[loader.name] = module
+    cloudpickle.register_pickle_by_value(module)  # scikit-learn's workers could not import it
     with neighbours.importable(), refusing(Exception, message=partial(located, path.name)):
-        loader.exec_module(module)
+        with refusing(SystemExit, message=ENDS_PROGRAM.format(path.name)):
+            loader.exec_module(module)
         if not hasattr(module, name):
             raise InputError(f"{path.name}:{name} is not in that file.")
         found = getattr(module, name)
