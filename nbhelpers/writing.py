@@ -27,14 +27,9 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        replace(draft, path.resolve())
-
-
-def replace(new: Path, old: Path) -> None:
-    """Move a file into another's place. A file that its owner made private stays private."""
-    if old.exists():
-        shutil.copymode(old, new)
-    new.replace(old)
+        if path.exists():
+            shutil.copymode(path, draft)  # a private file stays private
+        draft.replace(path.resolve())
 
 
 def _scratch_beside(path: Path) -> TemporaryDirectory[str]:

@@ -64,7 +64,7 @@ def test_a_folder_of_the_first_release_is_taken_over(out):
 @pytest.mark.parametrize("name", ["report.ipynb", "results.csv", "runs/a/a.html", "runs/b/b.html"])
 def test_a_file_held_open_leaves_the_old_report_whole(out, monkeypatch, name):
     def refuse(paths):
-        if out / name in paths[-1:]:
+        if out / name in paths:
             raise PermissionError(errno.EACCES, "In use", str(out / name))
 
     before = snapshot(out)

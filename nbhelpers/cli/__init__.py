@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     speed_up_own_process()
     interrupts: list[int] = []
     for number in signal.Signals:
-        if number.name in ("SIGINT", "SIGTERM", "SIGALRM"):
+        if number.name in ("SIGINT", "SIGTERM", "SIGALRM"):  # Windows lacks the last
             signal.signal(number, partial(_interrupt, interrupts))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for code pages that lack a sign
@@ -45,9 +45,10 @@ def run(args: Namespace) -> int:
 
 
 def _interrupt(interrupts: list[int], number: int, _: object) -> None:
+    """Raise KeyboardInterrupt, and again on a timer, since a library may swallow it."""
     interrupts.append(number)
     sys.unraisablehook = lambda _: None
-    if sys.platform != "win32":  # an import or a finaliser may swallow it, so it comes again
+    if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, 0.1)
     if len(interrupts) == 1 or not sys.exception():  # a repeat lets the cleaning up finish
         raise KeyboardInterrupt

@@ -13,7 +13,6 @@ MOST_JOBS = 8
 
 
 def report(args: Namespace) -> int:
-
     # The kernels learn where things are from their environment, so no notebook holds a path.
     env = {
         "NBHELPERS_FEATURES": os.pathsep.join(_own_files(args.features)),
@@ -29,7 +28,6 @@ def report(args: Namespace) -> int:
 
 
 def lessons(args: Namespace) -> int:
-
     with Kernels(env=_listings(args)) as kernels:
         kernels.warm()
         from ..report import batch

@@ -93,7 +93,7 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
         full_size = 0.6 * pair.ink.max() or 1  # pixels inked this often fill their square
         sizes = np.sqrt(pair.ink.max(axis=0) / full_size).clip(0.12, 1)
         tiles += [Tile(first, a, likelihood), Tile(second, b, likelihood)]
-        tiles.append(Tile(first - second, f"{a} over {b}", odds, sizes=sizes, boxes=pair.boxes))
+        tiles.append(Tile(pair.log_odds, f"{a} over {b}", odds, sizes=sizes, boxes=pair.boxes))
     two_pairs_a_row = len(found) > 2 and fitting(tiles, 1) >= 6
     return draw_tiles(tiles, 6 if two_pairs_a_row else 3, 1.65, ax)
 

@@ -19,7 +19,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, NotebookFailed, refusing
-from ..writing import replace
 from . import PACKAGE
 
 Written = dict[str, dict[str, str]]
@@ -95,12 +94,14 @@ def _move_in(stage: Path, out: Path, owner: str) -> None:
     ledger = {name: entry for name, entry in old.items() if entry["owner"] != owner} | new
     (out / PENDING).write_text(json.dumps(ledger))
     (out / BACKUP).mkdir(exist_ok=True)
-    for name in ours - unchanged:
-        shutil.copy2(out / name, _with_folder(out / BACKUP / name))
     for name in changed:
-        replace(stage / name, _with_folder(out / name))
+        if name in ours:
+            shutil.copymode(out / name, stage / name)  # a private file stays private
+            _back_up(out, name)
+        (stage / name).replace(_with_folder(out / name))
     for name in ours - ledger.keys():
-        _remove(out, name)
+        _back_up(out, name)
+        _remove_empty_folders(out, name)
     (out / PENDING).replace(out / LEDGER)
 
 
@@ -109,7 +110,8 @@ def _undo_unfinished_move(out: Path) -> None:
     if (out / PENDING).exists() and (out / BACKUP).exists():
         old, new = _written(out), _written(out, PENDING)
         for name in _intact(out, new) - _intact(out, old):
-            _remove(out, name)
+            (out / name).unlink()
+            _remove_empty_folders(out, name)
         for name in _intact(out / BACKUP, old):
             if not os.path.lexists(out / name):
                 (out / BACKUP / name).replace(_with_folder(out / name))
@@ -122,10 +124,13 @@ def _with_folder(path: Path) -> Path:
     return path
 
 
-def _remove(out: Path, name: str) -> None:
-    (out / name).unlink()
+def _back_up(out: Path, name: str) -> None:
+    (out / name).replace(_with_folder(out / BACKUP / name))
+
+
+def _remove_empty_folders(out: Path, name: str) -> None:
     with suppress(OSError):
-        os.removedirs((out / name).parent)  # those now empty, which `out` never is
+        os.removedirs((out / name).parent)  # `out` itself is never empty
 
 
 def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
