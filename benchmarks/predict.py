@@ -77,12 +77,16 @@ def photographed(
     shapes: Shapes, model: Predictor, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Each shape in the next look: what the model gets, whether it was refused, and the look."""
-    ink = np.zeros((len(shapes), *model.form_.shape), np.uint8)
+    ink = np.zeros((len(shapes), *model.input_format.shape), np.uint8)
     looks = list(islice(cycle(LOOKS), len(shapes)))
     for i, ((shape, _), look) in enumerate(zip(shapes, looks, strict=True)):
-        [seen] = read_each(Image.fromarray(look(shape, rng)), model.form_)
+        [seen] = read_each(Image.fromarray(look(shape, rng)), model.input_format)
         ink[i] = 0 if seen.error else seen.ink
-    return model.form_.for_model(ink), ~ink.any(axis=(1, 2)), [look.__name__ for look in looks]
+    return (
+        model.input_format.for_model(ink),
+        ~ink.any(axis=(1, 2)),
+        [look.__name__ for look in looks],
+    )
 
 
 def summary(name: object, table: pd.DataFrame) -> dict[str, object]:

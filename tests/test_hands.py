@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from nbhelpers import load_images, make_classifier, train_model
 from nbhelpers.data.grey import to_levels
+from nbhelpers.data.new import read_each
 from nbhelpers.data.photo.digit import inked, is_centred
 from nbhelpers.predict.hands import PRINTED, WRITTEN, generated_digits, with_hands, written
 
@@ -77,3 +78,21 @@ def test_real_digits_are_seldom_unsure_and_very_seldom_sure_and_wrong(sample, mo
 def test_an_answer_does_not_depend_on_the_images_beside_it(sample, model):
     together, alone = model.answers(sample.test.images[:50]), model.answers(sample.test.images[:1])
     assert together.iloc[0].tolist() == pytest.approx(alone.iloc[0].tolist())
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [[(0, y), (300, y + 15)] for y in (50, 130)],
+        [[(0, at), (300, at + 5)] for at in range(20, 300, 60)]
+        + [[(at, 0), (at - 3, 200)] for at in range(20, 300, 60)],
+        [[(8, 0), (10, 192), (300, 190)]],
+    ],
+    ids=["ruled", "squared", "a cell's corner"],
+)
+def test_an_empty_page_is_never_a_sure_digit(model, lines):
+    page = Image.new("L", (300, 200), 225)
+    for line in lines:
+        ImageDraw.Draw(page).line(line, 170, 2)
+    [seen] = read_each(page, model.input_format)
+    assert seen.error or model.answers(to_levels(seen.ink[None])).unsure.all()

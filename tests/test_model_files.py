@@ -16,11 +16,7 @@ from nbhelpers import (
     save_model,
     train_model,
 )
-from nbhelpers.data.dataset import Form
-from nbhelpers.data.faults import Bounds
-from nbhelpers.data.ink import Reading
 from nbhelpers.predict import archive
-from nbhelpers.predict.likeness import describe
 
 OWN = """
 from nbhelpers import FeatureSet
@@ -189,38 +185,33 @@ def test_an_array_that_claims_terabytes_is_damage(path):
         load_model(path)
 
 
-@pytest.mark.parametrize("name", ["plain", "boosted", "grey"])
-def test_models_of_the_first_format_still_open_and_answer_the_same(name):
-    """These were trained on generated digits. Users hold such files, so never make them anew."""
-    folder = Path(__file__).with_name("models")
-    model, expected = load_model(folder / f"{name}.npz"), np.load(folder / "expected.npz")
-    images = load_images(expected["ink"], like=model)
-    scores = model.classifier.predict_joint_log_proba(images)
-    # On another processor, rounding may turn a feature or two.
-    assert np.median(abs(scores - expected[f"{name}.scores"])) < 1e-6
-    answers = model.answers(images)
-    assert answers.predicted.tolist() == ["one"] * 4 + ["four"] * 4 + ["seven"] * 4
-    np.testing.assert_allclose(answers.confidence, expected[f"{name}.confidence"], atol=0.02)
-    if name == "plain":
-        distances = model.doubt.likeness.distances(describe(images), np.zeros(len(images), int))
-        np.testing.assert_allclose(distances, expected["distances"], rtol=1e-3)
+RELEASED = Path(__file__).with_name("models")
+ROWS = OWN.replace("n_values = 9", "n_values = 29")
 
 
-@pytest.mark.parametrize(
-    ("taught", "thin", "size"),
-    [
-        ('"frame": 2, "faintest": 40, "fullest": [0.2, 0.25, 0.5]', False, 0),
-        ('"frame": 2, "thin": true, "bounds": [40, 0.2, 0.5, false]', True, 0),
-        ('"frame": [2, 2, 2, 2], "bounds": [40, 0.2, 0.5, false], "size": 7.5', False, 7.5),
-    ],
-    ids=["format 1", "format 2", "format 3"],
-)
-def test_the_form_of_each_format_keeps_its_meaning(taught, thin, size):
-    reading = '"span": [0, 16], "thresholds": [9, 99], "ground": "margin", "dark": true'
-    reading += f', "gain": 1.5, {taught}'
-    form = Form.from_json(
-        f'{{"shape": [9, 8], "kind": "", "reading": {{{reading}}}, "grey": true}}'
-    )
-    frame, bounds = (2, 2, 2, 2), Bounds(faintest=40, border=0.2, panel=0.5)
-    assert form.reading == Reading((0, 16), (9, 99), "margin", thin, True, 1.5, frame, bounds, size)
-    assert Form.from_json(form.to_json()) == form
+@pytest.mark.parametrize("name", ["plain", "boosted", "own"])
+def test_models_of_format_3_answer_the_same(tmp_path, name):
+    """Version 0.3.0 trained these on generated digits in a shadow. Never make them anew."""
+    (tmp_path / "mine.py").write_text(ROWS)
+    features = f"{tmp_path}/mine.py:Rows" if name == "own" else None
+    save_model(load_model(RELEASED / f"{name}.npz", features), tmp_path / "again.npz")
+    expected = np.load(RELEASED / "expected.npz")
+    for path in RELEASED / f"{name}.npz", tmp_path / "again.npz":
+        model = load_model(path, features)
+        scores = model.classifier.predict_joint_log_proba(expected[f"{name}.images"])
+        # On another processor, rounding may turn a feature or two.
+        assert np.median(abs(scores - expected[f"{name}.scores"])) < 1e-6
+
+        answers = model.answers(load_images(expected["pictures"], like=model))
+        best = model.classes_[expected[f"{name}.scores"].argmax(axis=1)]
+        assert answers.predicted.tolist() == best.astype(str).tolist()
+        np.testing.assert_allclose(answers.confidence, expected[f"{name}.confidence"], atol=0.05)
+
+
+def test_a_data_set_that_version_0_3_cached_opens_as_it_is(monkeypatch):
+    monkeypatch.setenv("NBHELPERS_CACHE", str(RELEASED))
+    data, stored = load_dataset("cache:cached"), np.load(RELEASED / "cached.npz")
+    np.testing.assert_array_equal(data.test.grey, stored["test_grey"])
+    np.testing.assert_array_equal(data.test.images, stored["arr_3"])
+    again = load_images(np.load(RELEASED / "expected.npz")["pictures"], like=data)
+    assert (again == data.test.images).mean() > 0.99

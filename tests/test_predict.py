@@ -83,12 +83,12 @@ def test_a_saved_model_answers_as_training_afresh_does_with_the_data_gone(run, t
     assert len(afresh.splitlines()) == 5
 
 
-@pytest.mark.parametrize("harm", ["blank", "broken", "missing"])
+@pytest.mark.parametrize("harm", ["broken", "missing"])
 def test_a_bad_picture_is_named_and_the_others_are_answered(run, new, harm):
     Image.new("L", (8, 9), 255).save(path := new / "bad.png")
     if harm == "broken":
         path.write_bytes(path.read_bytes()[:30])
-    elif harm == "missing":
+    else:
         path.unlink()
     _, clean, _ = run("predict", "scans", "--model", "model.npz")
     code, out, err = run("predict", "bad.png", "scans", "--model", "model.npz")

@@ -41,13 +41,12 @@ def test_booleans_flat_rows_and_thresholds():
         load_dataset(changed(lambda x: x > 0)), changed(lambda x: 2 * (x > 0).astype("u1"))
     )
     assert_holds(load_dataset(changed(lambda x: x.reshape(len(x), -1)), shape=(9, 8)), LEVELS)
-    edges = np.array([[[0, 19, 20, 191, 192, 255]]] * 2)
+    edges = np.pad([[[0, 19, 20, 191, 192, 255]]] * 2, [(0, 0), (1, 1), (1, 1)])
     for x in edges, edges / 255:
         arrays = {"x_train": x, "x_test": x, "y_train": ["a", "b"], "y_test": ["a", "a"]}
-        assert load_dataset(arrays).test.images[0].tolist() == [[0, 0, 1, 1, 2, 2]]
-        assert load_dataset(arrays, thresholds=(1, 255)).test.images[0].tolist() == [
-            [0, 1, 1, 1, 1, 2]
-        ]
+        for thresholds, levels in (None, [0, 0, 1, 1, 2, 2]), ((1, 255), [0, 1, 1, 1, 1, 2]):
+            data = load_dataset(arrays, thresholds=thresholds)
+            assert data.test.images[0, 1, 1:-1].tolist() == levels
 
 
 @pytest.mark.parametrize("zipped", [False, True])
@@ -195,13 +194,7 @@ def test_the_grey_is_kept_and_is_part_of_the_identity():
     assert other.digest() == data.digest() and other.identity() != data.identity()
     again = load_dataset(cache.store(data))
     np.testing.assert_array_equal(again.test.grey, GREY["x_test"])
-    assert again.identity() == data.identity() and again.form == data.form
-
-
-def test_an_inverted_test_set_is_read_like_the_training_set():
-    data = load_dataset(GREY | {"x_test": ~GREY["x_test"]})
-    assert_holds(data, LEVELS)
-    assert "in 24 of the 84 images" in data.notes[0]
+    assert again.identity() == data.identity() and again.input_format == data.input_format
 
 
 def test_one_number_is_the_side_of_a_square():

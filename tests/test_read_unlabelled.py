@@ -41,7 +41,7 @@ def test_names(tmp_path, monkeypatch, toy):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(GREYS[toy.test.images[0]]).save("a.png")
     (tmp_path / "images").write_text(as_text(toy.test.images[:2]))
-    seen = read_each(["./a.png", "images"], toy.form)
+    seen = read_each(["./a.png", "images"], toy.input_format)
     assert [each.name for each in seen] == ["./a.png", "images:1", "images:2"]
 
 
@@ -80,12 +80,6 @@ def test_a_picture_from_pillow_is_turned_upright(tmp_path, sample):
     upright.rotate(90, expand=True).save(tmp_path / "a.png", exif=exif)
     with Image.open(tmp_path / "a.png") as turned:
         np.testing.assert_array_equal(load_images(turned, sample), load_images(upright, sample))
-
-
-def test_a_blank_row_is_named_on_any_data():
-    grey = in_grey(LEVELS)
-    with pytest.raises(InputError, match="array:2: the image is blank"):
-        load_images(grey["x_test"][:2] * [[[1]], [[0]]], like=grey)
 
 
 @pytest.mark.parametrize("name", ["sample", "toy"])

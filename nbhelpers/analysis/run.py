@@ -204,5 +204,5 @@ def classifier_for(
     """As make_classifier. A recipe also learns how this data's grey is cut into levels."""
     model = make_classifier(features, k, **options)
     if isinstance(model, RecipeClassifier):
-        model.thresholds = data.reading.thresholds
+        model.thresholds = data.preprocessing.thresholds
     return model

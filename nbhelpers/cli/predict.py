@@ -11,12 +11,13 @@ import pandas as pd
 from tqdm import tqdm
 
 from ..data.builtin import default_datasets
-from ..data.dataset import Dataset, Form
+from ..data.dataset import Dataset
 from ..data.files import list_files
 from ..data.formats.unlabelled import Seen
 from ..data.layout import PICTURE_NAME, matching
 from ..data.load import load_dataset
 from ..data.new import read_each
+from ..data.preprocessing import InputFormat
 from ..errors import InputError
 from ..predict import sheet
 from ..predict.archive import check_replaceable
@@ -40,7 +41,7 @@ def predict(args: Namespace) -> int:
     if args.show:
         sheet.check_path(args.show)
     source = _saved(args) if args.model else _training_data(args)
-    seen = _read(args, source.form if isinstance(source, Dataset) else source.form_)
+    seen = _read(args, source.input_format)
     for each in seen:
         if each.error:
             print(f"nbhelpers: {each.error}", file=sys.stderr)
@@ -48,7 +49,7 @@ def predict(args: Namespace) -> int:
     readable = [each for each in seen if each.ink is not None]
     if readable:
         model = _trained(source, args) if isinstance(source, Dataset) else source
-        images = model.form_.for_model(np.array([each.ink for each in readable]))
+        images = model.input_format.for_model(np.array([each.ink for each in readable]))
         table = model.answers(images).round({"confidence": 4})
         table.insert(0, "image", [each.name for each in readable])
         sys.stdout.buffer.write(to_csv(table))
@@ -82,11 +83,11 @@ def _saved(args: Namespace) -> Predictor:
     return load_model(args.model, args.features)
 
 
-def _read(args: Namespace, form: Form) -> list[Seen]:
+def _read(args: Namespace, wanted: InputFormat) -> list[Seen]:
     """Every image or its error. Of the pictures as stored, only small copies for --show stay."""
     seen: list[Seen] = []
     total = sum(map(_count_pictures, args.paths)) or None
-    images = _each_image(args, form)
+    images = _each_image(args, wanted)
     for each in tqdm(images, "Reading", total, unit=" images", leave=False, delay=1):
         if args.show and Path(each.name).absolute() == args.show.absolute():
             continue  # the last call's sheet, in a folder that is read
@@ -95,10 +96,10 @@ def _read(args: Namespace, form: Form) -> list[Seen]:
     return seen
 
 
-def _each_image(args: Namespace, form: Form) -> Iterator[Seen]:
+def _each_image(args: Namespace, wanted: InputFormat) -> Iterator[Seen]:
     for path in args.paths:
         try:
-            yield from read_each(path, form, args.label_column)
+            yield from read_each(path, wanted, args.label_column)
         except InputError as error:
             yield Seen(path, error=error)
 

@@ -1,13 +1,13 @@
-"""From files to images, by one way:
+"""From files to a Dataset of pixels as they are stored.
 
-    file → grey, as stored → ink, 0 to 255 → three levels
+    file → values as stored → ink, 0 to 255 → three levels
 
-load.py      lists the files (files.py), and tells from their names what they are (layout.py)
-formats/     a reader for each format gives the grey and the labels (stored.py, labels.py)
-learn.py     finds out from the training images how all images are to be read
-ink.py       the one rule from grey to ink (frame.py, ground.py, clutter.py); faults.py checks it
-assemble.py  applies the rule, deals with odd images (odd.py), and makes the Dataset (dataset.py)
-new.py       takes images without labels the same way (size.py); photo/ finds a digit in a photo
+load.py           lists the files, tells their format from their names, and calls a reader
+formats/          a reader for each format
+assemble.py       makes the Dataset (dataset.py) of what a reader found
+preprocessing.py  the scale, polarity and thresholds, which are alike for the whole data set
+new.py            reads images without labels the same way; photo/ finds a digit in a photo
+flatten.py        cleans photographed writing, as a step of a classifier and for photo/
 
 builtin.py, download.py and cache.py provide the data sets that go by a name.
 """

@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,7 @@ import platformdirs
 from ..errors import refusing
 from ..writing import whole_file
 from .dataset import Dataset, Split
-from .ink import Reading, with_tuples
-from .learn import reading_of
+from .preprocessing import Preprocessing, with_tuples
 
 PREFIX = "cache:"
 OWNER_ONLY = 0o600  # the images may be private
@@ -29,7 +29,9 @@ def store(data: Dataset) -> str:
     path = cache_folder() / f"{key}.npz"
     if zipfile.is_zipfile(path):
         return PREFIX + key
-    description = json.dumps(data.description() | {"reading": data.reading._asdict()})
+    described = data.description()
+    del described["preprocessing"]
+    description = json.dumps(described | {"reading": asdict(data.preprocessing)})
     train, test = data.train, data.test
     arrays = [train.images, train.labels, test.images, test.labels]
     arrays += [split.files for split in (train, test) if split.files is not None]
@@ -51,20 +53,6 @@ def fetch(key: str) -> Dataset:
         train = train.with_grey(stored["train_grey"])
     if "test_grey" in stored:
         test = test.with_grey(stored["test_grey"])
-    description = with_tuples(json.loads(stored["arr_0"].item()))
-    reading = description.pop("reading", ())
-    is_current = isinstance(reading, dict)
-    reading = Reading.from_stored(reading) if is_current else _of_0_2(reading, train)
-    return Dataset(train=train, test=test, reading=reading, **description)
-
-
-def _of_0_2(stored: tuple, train: Split) -> Reading:
-    """Version 0.2 stored its reading as a list, and 0.1 stored none."""
-    reading = reading_of(train, Reading())
-    if stored:
-        _, span, thresholds, dark, _, gain, _ = stored
-        span, thresholds = tuple(span), tuple(thresholds)
-        reading = reading._replace(span=span, thresholds=thresholds, dark=dark, gain=gain)
-    # Its levels say where the ink lay, but not how strong it was.
-    bounds = reading.bounds._replace(faintest=reading.thresholds[0])
-    return reading._replace(bounds=bounds)
+    description = json.loads(stored["arr_0"].item())
+    preprocessing = Preprocessing.from_stored(description.pop("reading", []))
+    return Dataset(train=train, test=test, preprocessing=preprocessing, **with_tuples(description))

@@ -1,24 +1,28 @@
 """A data set, whatever it was read from, and the checks that every one must pass."""
 
-import hashlib
-import json
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..checksum import checksum
 from ..errors import InputError
 from ..images import originals
 from ..text import escape, html_table
-from .grey import LEVEL_INK, Shape, to_levels
-from .ink import Reading, with_tuples
+from .grey import LEVEL_INK, Shape
 from .limits import check_classes
+from .preprocessing import InputFormat, Preprocessing
+
+TEST_SHARE = 0.2
+DIGEST_LENGTH = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """images: uint8 (n, rows, columns), 0 blank, 1 grey, 2 black. labels and files: (n,)."""
+    """images: uint8 (n, rows, columns), 0 blank, 1 grey, 2 black. labels and files: (n,).
+
+    The arrays are read-only, so that the levels and the grey cannot drift apart.
+    """
 
     images: np.ndarray
     labels: np.ndarray
@@ -26,19 +30,25 @@ class Split:
     # The ink, and the very levels that were cut from it: `replace` may put others in their place.
     _cut: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        for name in "images", "labels":
+            object.__setattr__(self, name, _read_only(getattr(self, name)))
+
     def with_grey(self, grey: np.ndarray) -> "Split":
         """The same split, with the ink that its levels were cut from."""
-        return replace(self, _cut=(grey, self.images))
+        return replace(self, _cut=(_read_only(grey), self.images))
 
     @property
     def has_grey(self) -> bool:
         """Whether `grey` was read, and not only derived from the levels."""
         return self._cut is not None and self._cut[1] is self.images
 
-    @cached_property
+    @property
     def grey(self) -> np.ndarray:
-        """uint8 (n, rows, columns) of ink, from 0 for the ground to 255."""
-        return self._cut[0] if self._cut and self.has_grey else LEVEL_INK[self.images]
+        """uint8 (n, rows, columns) of ink, from 0 for the background to 255."""
+        if self._cut and self.has_grey:
+            return self._cut[0]
+        return _read_only(LEVEL_INK[self.images])
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -49,26 +59,12 @@ class Split:
         return part.with_grey(self.grey[rows]) if self.has_grey else part
 
 
-@dataclass(frozen=True)
-class Form:
-    """All that reading a new image needs. `grey` says that the model takes ink, not levels."""
-
-    shape: Shape
-    kind: str = ""
-    reading: Reading = Reading()  # noqa: RUF009
-    grey: bool = False
-
-    def for_model(self, ink: np.ndarray) -> np.ndarray:
-        return ink if self.grey else to_levels(ink, self.reading.thresholds)
-
-    def to_json(self) -> str:
-        return json.dumps(vars(self) | {"reading": self.reading._asdict()})
-
-    @classmethod
-    def from_json(cls, text: str) -> "Form":
-        stored = with_tuples(json.loads(text))
-        stored["reading"] = Reading.from_stored(stored["reading"])
-        return cls(**stored)
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array = np.asarray(array)
+    if array.flags.writeable:
+        array = array.view()  # the caller's own array stays as it is
+        array.flags.writeable = False
+    return array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +81,7 @@ class Dataset:
     kind: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()
-    reading: Reading = Reading()  # noqa: RUF009
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
     random_split: bool = False  # the test images were drawn by seed from one whole set
 
     def __post_init__(self) -> None:
@@ -114,8 +110,8 @@ class Dataset:
         return self.train.images.shape[1], self.train.images.shape[2]
 
     @property
-    def form(self) -> Form:
-        return Form(self.shape, self.kind, self.reading)
+    def input_format(self) -> InputFormat:
+        return InputFormat(self.shape, self.kind, self.preprocessing)
 
     def class_sizes(self) -> pd.DataFrame:
         labels = {"training": self.train.labels, "test": self.test.labels}
@@ -125,21 +121,21 @@ class Dataset:
 
     def shared_images(self) -> int:
         """The number of test images that are identical to a training image."""
-        trained = {image.tobytes() for image in self.train.images}
-        return sum(image.tobytes() in trained for image in self.test.images)
+        trained = {image.tobytes() for image in self.train.grey}
+        return sum(image.tobytes() in trained for image in self.test.grey)
 
     def digest(self) -> str:
         return digest_of([self.train, self.test])
 
     def identity(self) -> str:
         """Like the digest, but it also covers the grey and all that describes the images."""
-        state = hashlib.sha256((self.digest() + repr(self.description())).encode())
+        parts: list[object] = [self.digest(), self.description()]
         for split in self.train, self.test:
             if split.files is not None:
-                state.update(repr(split.files.tolist()).encode())
+                parts.append(split.files.tolist())
             if split.has_grey:
-                state.update(np.ascontiguousarray(split.grey).data)
-        return state.hexdigest()[:16]
+                parts.append(split.grey.tobytes())
+        return checksum(*parts)[:DIGEST_LENGTH]
 
     def description(self) -> dict[str, object]:
         """Every field but the images."""
@@ -157,19 +153,19 @@ class Dataset:
 
 
 def digest_of(splits: list[Split]) -> str:
-    state = hashlib.sha256()
+    parts: list[object] = []
     for split in splits:
-        state.update(repr((split.images.shape, split.labels.tolist())).encode())
-        state.update(np.ascontiguousarray(split.images).data)
-    return state.hexdigest()[:16]
+        parts += [(split.images.shape, split.labels.tolist()), split.images.tobytes()]
+    return checksum(*parts)[:DIGEST_LENGTH]
 
 
 def split_by_seed(whole: Split, seed: int) -> tuple[Split, Split]:
-    """Hold out a fifth of each class's different images. Copies go with their original."""
+    """Hold out a fifth of each class's different images. Duplicates go with their original."""
     original = originals(whole.images)
     is_original = original == np.arange(len(whole))
-    rng, held_out = np.random.RandomState(seed), np.zeros(len(whole), bool)
+    rng = np.random.RandomState(seed)
+    held_out = np.zeros(len(whole), bool)
     for label in np.unique(whole.labels):
         members = rng.permutation(np.flatnonzero(is_original & (whole.labels == label)))
-        held_out[members[: round(len(members) / 5)]] = True
+        held_out[members[: round(TEST_SHARE * len(members))]] = True
     return whole[~held_out[original]], whole[held_out[original]]

@@ -9,16 +9,17 @@ from scipy import ndimage
 EACH_IMAGE = (1, 2)  # the axes
 WINDOW = 1 / 3  # of the image's side: wider than a pen, narrower than a shadow
 LINE_QUANTILE = 0.25  # a ruled line fills its row or column, and a stroke does not
+STRONGEST_LINE = 0.5  # of the strongest ink
 PEAK_QUANTILE = 0.98
 LEAST_PEAK = 8  # so that a blank image stays blank
 NOISE = 3  # times the median departure from the background
 LEAST_FLOOR, HIGHEST_FLOOR = 0.2, 0.4  # of the peak
 
 
-def flatten(images: np.ndarray) -> np.ndarray:
+def flatten(images: np.ndarray, peak_quantile: float = PEAK_QUANTILE) -> np.ndarray:
     """Ink as uint8, without tint, shadows, ruled lines or noise, and at full contrast."""
     ink = without_lines(top_hat(images))
-    peak = np.quantile(ink, PEAK_QUANTILE, axis=EACH_IMAGE, keepdims=True)
+    peak = np.quantile(ink, peak_quantile, axis=EACH_IMAGE, keepdims=True)
     peak = np.maximum(peak, LEAST_PEAK)
     noise = NOISE * np.median(abs(ink), axis=EACH_IMAGE, keepdims=True)
     floor = noise.clip(LEAST_FLOOR * peak, HIGHEST_FLOOR * peak)
@@ -40,6 +41,9 @@ def top_hat(images: np.ndarray) -> np.ndarray:
 
 
 def without_lines(ink: np.ndarray) -> np.ndarray:
+    """A stroke that does fill its row, as in a tight crop, keeps a part of its strength."""
+    strongest_line = STRONGEST_LINE * ink.max(axis=EACH_IMAGE, keepdims=True)
     for axis in EACH_IMAGE:
-        ink = ink - np.quantile(ink, LINE_QUANTILE, axis=axis, keepdims=True)
+        lines = np.quantile(ink, LINE_QUANTILE, axis=axis, keepdims=True)
+        ink = ink - np.minimum(lines, strongest_line)
     return ink

@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from ..images import image_batches
+
 Shape = tuple[int, int]
 Span = tuple[float, float]  # the stored values that stand for black and white
 Thresholds = tuple[float, float]  # the ink at which grey and black begin
 
-BATCH = 2**19  # pixels that are worked on at once
+PIXELS_AT_ONCE = 2**19
 BYTES: Span = (0, 255)
 LEVELS: Span = (0, 2)
 COURSE_THRESHOLDS: Thresholds = (20, 192)
@@ -30,10 +32,9 @@ def scaled(stored: np.ndarray, span: Span) -> np.ndarray:
         return stored
     low, high = span
     grey = np.empty(stored.shape, np.uint8)
-    step = max(1, BATCH // stored[0].size)
-    for start in range(0, len(stored), step):
-        part = (stored[start : start + step].astype(np.float32) - low) * (255 / (high - low))
-        grey[start : start + step] = np.rint(part).clip(0, 255)
+    for rows in image_batches(stored, pixels=PIXELS_AT_ONCE):
+        part = (stored[rows].astype(np.float32) - low) * (255 / (high - low))
+        grey[rows] = np.rint(part).clip(0, 255)
     return grey
 
 
@@ -49,10 +50,12 @@ def are_levels(stored: np.ndarray) -> bool:
 
 def to_levels(ink: np.ndarray, thresholds: Thresholds = COURSE_THRESHOLDS) -> np.ndarray:
     grey_begins, black_begins = map(math.ceil, thresholds)
-    levels = np.empty(ink.shape, np.uint8)
-    flat_ink, flat_levels = ink.reshape(-1), levels.reshape(-1)
-    for start in range(0, ink.size, BATCH):
-        part = flat_ink[start : start + BATCH]
-        is_grey = (part >= grey_begins).view(np.uint8)
-        flat_levels[start : start + BATCH] = is_grey + (part >= black_begins).view(np.uint8)
+    levels = (ink >= grey_begins).view(np.uint8)
+    levels += (ink >= black_begins).view(np.uint8)
     return levels
+
+
+def border(images: np.ndarray) -> np.ndarray:
+    """The outermost pixels of one image, or of each of several."""
+    sides = images[..., 0, :], images[..., -1, :], images[..., 0], images[..., -1]
+    return np.concatenate(sides, axis=-1)

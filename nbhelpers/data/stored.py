@@ -7,7 +7,6 @@ import numpy as np
 
 from ..errors import InputError, refusing
 from .grey import Shape, Span, Thresholds
-from .ink import Images
 from .limits import check_size
 
 
@@ -39,7 +38,7 @@ class Part(NamedTuple):
     """The training or the test images. Messages name the `place`, and each image by its file."""
 
     place: object
-    grey: Images
+    grey: np.ndarray | list[np.ndarray]
     labels: np.ndarray
     files: np.ndarray | None = None
 

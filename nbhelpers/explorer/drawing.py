@@ -44,7 +44,7 @@ class Draw(Panel):
 
     def read(self, predictor: Predictor) -> None:
         ink = inked([np.array(stroke, float) for stroke in self.canvas.strokes])
-        images = predictor.form_.for_model(ink[None])
+        images = predictor.input_format.for_model(ink[None])
         found = evidence_map(predictor.classifier, images[0])
         self.picture.show(plots.explanation(found, predictor.class_names))
 

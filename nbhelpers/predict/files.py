@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 from sklearn.base import clone
 
-from ..data.dataset import Form
+from ..data.preprocessing import InputFormat, Preprocessing
 from ..errors import InputError, refusing
 from ..features import FeatureSet
 from ..images import BLACK, FULL_INK
@@ -50,8 +51,14 @@ def load_model(path: str | os.PathLike[str], features: str | FeatureSet | None =
             raise InputError(f"{path}: that feature set gives other codes. {advice}")
         likeness = Likeness(arrays["likeness.means"], arrays["likeness.axes"])
         doubt = Doubt(likeness, about["temperature"], about["farthest"], about["least_confidence"])
-        form = Form.from_json(arrays["form"].item())
-        return Predictor(classifier, doubt, form, about["class_names"], about["title"])
+        wanted = _input_format(json.loads(arrays["form"].item()))
+        return Predictor(classifier, doubt, wanted, about["class_names"], about["title"])
+
+
+def _input_format(stored: dict) -> InputFormat:
+    rows, columns = stored["shape"]
+    preprocessing = Preprocessing.from_stored(stored.get("preprocessing") or stored["reading"])
+    return InputFormat((rows, columns), stored["kind"], preprocessing, stored["grey"])
 
 
 def _from_run(run: object) -> Predictor:
@@ -81,7 +88,7 @@ def _arrays_of(model: Predictor) -> Arrays:
         about["seed"] = features.get_params().get("seed", 0)
     return arrays | {
         "about": np.array(json.dumps(about)),
-        "form": np.array(model.form_.to_json()),
+        "form": np.array(json.dumps(asdict(model.input_format))),
         "likeness.means": doubt.likeness.means,
         "likeness.axes": doubt.likeness.axes,
     }

@@ -13,7 +13,7 @@ from scipy.interpolate import CubicSpline
 
 from ..data.dataset import Dataset, Split
 from ..data.grey import to_levels
-from ..data.photo.digit import centred, in_pen, inked
+from ..data.photo.digit import centred, inked, with_mnist_width
 
 WRITTEN, PRINTED = 400, 100  # images of each digit
 FONTS = [
@@ -36,7 +36,7 @@ def with_hands(data: Dataset) -> Split:
     if data.kind != "digits":
         return data.train
     ink, digits = generated_digits()
-    levels = to_levels(ink, data.reading.thresholds)
+    levels = to_levels(ink, data.preprocessing.thresholds)
     images = np.concatenate([data.train.images, levels])
     labels = np.concatenate([data.train.labels, data.classes[digits]])
     return Split(images, labels).with_grey(np.concatenate([data.train.grey, ink]))
@@ -82,7 +82,7 @@ def printed(digit: int, rng: np.random.Generator) -> np.ndarray:
     back = np.linalg.inv(_posture(rng, freedom=0.5))
     mapping = np.column_stack([back, middle - back @ middle]).ravel().tolist()
     page = page.transform(page.size, Image.Transform.AFFINE, mapping, Image.Resampling.BILINEAR)
-    return centred(in_pen(np.asarray(page) / 255))
+    return centred(with_mnist_width(np.asarray(page) / 255))
 
 
 def _posture(rng: np.random.Generator, freedom: float = 1) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.dataset import Form
+from ..data.preprocessing import InputFormat
 from ..recipes.classifier import ImageClassifier
 from ..recipes.threads import one_thread
 from .doubt import Doubt
@@ -18,7 +18,7 @@ class Predictor:
 
     classifier: ImageClassifier
     doubt: Doubt
-    form_: Form
+    input_format: InputFormat
     class_names: list[str]
     title: str  # what was trained, on what
 

@@ -1,7 +1,5 @@
 """Making a Predictor, from a data set or from a finished run."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..analysis.run import Evaluation, classifier_for, images_of
@@ -40,5 +38,5 @@ def _predictor(
     classifier: ImageClassifier, images: np.ndarray, labels: np.ndarray, data: Dataset, name: str
 ) -> Predictor:
     doubt = Doubt.learn(classifier, images, labels)
-    form = replace(data.form, grey=classifier.fitted_on_grey_)
-    return Predictor(classifier, doubt, form, data.class_names, f"{name}, trained on {data.name}")
+    wanted = data.input_format.taking(classifier.fitted_on_grey_)
+    return Predictor(classifier, doubt, wanted, data.class_names, f"{name}, trained on {data.name}")

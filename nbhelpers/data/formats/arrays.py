@@ -10,7 +10,6 @@ from numpy.lib import format as npy
 from numpy.typing import ArrayLike
 
 from ...errors import InputError, refusing
-from ..faults import FAINTER
 from ..files import File
 from ..grey import BYTES, LEVELS, Shape, are_levels, overflows, scaled, span_of
 from ..labels import as_labels
@@ -19,7 +18,7 @@ from ..limits import check_limit, check_same_size, check_size
 from ..stored import Options, Part, Stored
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-CENTRED_SHARE = 0.3  # of all values, which lie at their pixel's least and not at the common one
+NARROWER = 3  # test values whose range is so many times narrower are on another scale
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -42,12 +41,10 @@ def on_one_scale(parts: list[Part], notes: list[str], options: Options) -> Store
     for part, images in zip(parts[1:], arrays[1:], strict=True):
         check_same_size(part.place, images.shape[1:], first, train.shape[1:])
         least, most = float(images.min()), float(images.max())
-        is_narrower = 0 < most - least < (high - low) / FAINTER
+        is_narrower = 0 < most - least < (high - low) / NARROWER
         if is_narrower or overflows(least, most, span_of(low, high)):
             ranges = f"from {low:g} to {high:g}, but {part.place} from {least:g} to {most:g}"
             raise InputError(f"{first} runs {ranges}. Put both on one scale.")
-    if low < 0 and _is_centred_by_pixel(train):
-        raise InputError(f"{first}: each pixel was centred on its own. Give raw values.")
     if _is_emnist(first):
         notes = [*notes, "EMNIST's transposed images were turned upright."]
 
@@ -61,12 +58,6 @@ def on_one_scale(parts: list[Part], notes: list[str], options: Options) -> Store
         greys = [scaled(images, span) for images in arrays]
     parts = [part._replace(grey=grey) for part, grey in zip(parts, greys, strict=True)]
     return Stored(parts, notes, span, in_levels)
-
-
-def _is_centred_by_pixel(images: np.ndarray) -> bool:
-    """As by StandardScaler: much of each pixel lies at its own least value, not at a common one."""
-    at_own_least = np.mean(images == images.min(axis=0))
-    return bool(at_own_least - np.mean(images == images.min()) > CENTRED_SHARE)
 
 
 def as_images(array: ArrayLike, where: object, shape: Shape | None) -> np.ndarray:

@@ -10,12 +10,12 @@ from ...text import listing
 from ..files import File, shared_depth
 from ..grey import BYTES, Shape, Span, span_of
 from ..layout import DOCUMENTS, PICTURE_NAME, SPLITS, in_use, matching, other_format, role
-from ..learn import SAMPLE
 from ..limits import check_classes, check_limit, check_same_size
 from ..stored import Options, Part, Stored
 from .catalogue import Catalogue, Labelled
 from .pictures import FIT, fitted, in_bytes, read_pages
 
+SAMPLE = 500  # pictures that tell the scale
 LAYOUT = (
     "Pictures need a folder for each class (CLASS/, or train/CLASS/ and test/CLASS/), "
     "or a table of their file names and labels."

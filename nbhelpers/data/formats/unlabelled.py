@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ...errors import InputError, refusing
-from ..dataset import Form
 from ..files import File, PathLike, list_files
 from ..grey import BYTES, LEVEL_INK, LEVELS, Span, are_levels, overflows, scaled, span_of
 from ..layout import ARRAY_NAME, DOCUMENTS, PICTURE_NAME, matching, other_format
 from ..limits import check_size
+from ..preprocessing import InputFormat
 from .arrays import as_images, read_array
 from .course import read_course_images
 from .pictures import as_grey, in_bytes, read_pages
@@ -36,92 +36,99 @@ class Seen(NamedTuple):
     stored: np.ndarray | None = None  # its grey, of any size, before it became ink
 
 
-def read_unlabelled(source: NewImages, form: Form, label_column: str | None) -> Iterator[Seen]:
+def read_unlabelled(
+    source: NewImages, wanted: InputFormat, label_column: str | None
+) -> Iterator[Seen]:
     given = list(source) if isinstance(source, list | tuple) else [source]
     paths = [path for path in given if isinstance(path, str | os.PathLike)]
     pictures = [picture for picture in given if isinstance(picture, Image.Image)]
     if 0 < len(paths) + len(pictures) < len(given):
         raise InputError("The list mixes arrays with paths or pictures. Give one kind at a time.")
     if not paths and not pictures:
-        yield from _from_array("array", _as_several(source, form), "array", form)
+        yield from _from_array("array", _as_several(source, wanted), "array", wanted)
     for number, picture in enumerate(pictures, 1):
-        yield Seen(f"array:{number}", stored=in_bytes(as_grey(picture), form.reading.span))
+        grey = as_grey(picture, wanted.kind == "digits")
+        yield Seen(f"array:{number}", stored=in_bytes(grey, wanted.preprocessing.span))
     for path in paths:
-        for name, file in _image_files(path, form):
+        for name, file in _image_files(path, wanted):
             try:
-                yield from _from_file(name, file, form, label_column)
+                yield from _from_file(name, file, wanted, label_column)
             except InputError as error:
                 yield Seen(name, error=error)
 
 
-def _image_files(path: PathLike, form: Form) -> Iterator[tuple[str, File]]:
+def _image_files(path: PathLike, wanted: InputFormat) -> Iterator[tuple[str, File]]:
     with list_files(path) as files:
         if matching(files, PICTURE_NAME):
             files = [f for f in files if f.ending not in DOCUMENTS and f.name != "readme"]
         if not files:
             raise InputError(f"{path}: holds no images.")
-        check_size(path, len(files), form.shape)
+        check_size(path, len(files), wanted.shape)
         for file in files:
             was_named = str(file) == str(Path(path).expanduser())
             yield os.fspath(path) if was_named else str(file), file
 
 
-def _from_file(name: str, file: File, form: Form, label_column: str | None) -> Iterator[Seen]:
+def _from_file(
+    name: str, file: File, wanted: InputFormat, label_column: str | None
+) -> Iterator[Seen]:
     if re.fullmatch(PICTURE_NAME, file.name):
-        for page, grey in read_pages(file, form.shape):
-            yield Seen(name + page, stored=in_bytes(grey, form.reading.span))
+        for page, grey in read_pages(file, wanted.shape, of_a_digit=wanted.kind == "digits"):
+            yield Seen(name + page, stored=in_bytes(grey, wanted.preprocessing.span))
     else:
-        yield from _from_array(name, _array_in(file, form, label_column), file, form)
+        yield from _from_array(name, _array_in(file, wanted, label_column), file, wanted)
 
 
-def _array_in(file: File, form: Form, label_column: str | None) -> np.ndarray:
+def _array_in(file: File, wanted: InputFormat, label_column: str | None) -> np.ndarray:
     if advice := other_format(file):
         raise InputError(advice)
     if file.ending == ".mat":
         raise InputError(f"{file}: new images are not read from MATLAB. Save each as a picture.")
     if re.fullmatch(ARRAY_NAME, file.name):
-        return _as_several(read_array(file), form)
+        return _as_several(read_array(file), wanted)
     with file.open() as stream:
         start = stream.read(START)
     if b"\0" in start:
         raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
     if re.search(rb"\d", start):
-        return read_table(file, form.shape, label_column).pixels
-    return read_course_images(file, form.shape)
+        return read_table(file, wanted.shape, label_column).pixels
+    return read_course_images(file, wanted.shape)
 
 
-def _as_several(source: object, form: Form) -> np.ndarray:
+def _as_several(source: object, wanted: InputFormat) -> np.ndarray:
     """An array that is one image, flat or with or without channels, gets a first axis."""
     with refusing(ValueError, message="array: not one array of images of equal size."):
         array = np.asarray(source)
-    holds_several = array.shape[1:] in [(math.prod(form.shape),), form.shape]
+    holds_several = array.shape[1:] in [(math.prod(wanted.shape),), wanted.shape]
     if holds_several or (isinstance(source, list | tuple) and array.ndim > 1):
         return array
     return array[None] if array.shape[2:] in [(), (1,), (3,), (4,)] else array
 
 
-def _from_array(name: str, array: np.ndarray, where: object, form: Form) -> Iterator[Seen]:
-    images = as_images(array, where, None if form.kind == "digits" else form.shape)
+def _from_array(name: str, array: np.ndarray, where: object, wanted: InputFormat) -> Iterator[Seen]:
+    if wanted.kind == "digits" and array.dtype == np.uint8 and array.shape[3:] == (3,):
+        array = np.array([as_grey(Image.fromarray(rgb), of_a_digit=True) for rgb in array])
+    images = as_images(array, where, None if wanted.kind == "digits" else wanted.shape)
     lows, highs = images.min(axis=(1, 2)).tolist(), images.max(axis=(1, 2)).tolist()
     for row, (image, low, high) in enumerate(zip(images, lows, highs, strict=True), 1):
-        span = _span(image, low, high, form)
-        if span == LEVELS and image.shape == form.shape and not (image % 1).any():
+        span = _span(image, low, high, wanted)
+        if span == LEVELS and image.shape == wanted.shape and not (image % 1).any():
             ink = LEVEL_INK[image.astype(np.uint8)]
             yield Seen(f"{name}:{row}", ink, stored=ink)
         elif span:
-            yield Seen(f"{name}:{row}", stored=scaled(image, span))
+            yield Seen(f"{name}:{row}", stored=scaled(image[None], span)[0])
         else:
-            trained = "the training images from {:g} to {:g}".format(*form.reading.span)
+            trained = "the training images from {:g} to {:g}".format(*wanted.preprocessing.span)
             fault = f"runs from {low:g} to {high:g}, but {trained}. Put both on one scale."
             yield Seen(f"{name}:{row}", error=InputError(f"{name}:{row}: {fault}"))
 
 
-def _span(image: np.ndarray, low: float, high: float, form: Form) -> Span | None:
+def _span(image: np.ndarray, low: float, high: float, wanted: InputFormat) -> Span | None:
     """The scale that one image of an array is on, or None if it is on none that is known."""
-    trained = form.reading.span
-    if high == 2 and image.shape == form.shape and are_levels(image):
+    trained = wanted.preprocessing.span
+    if high == 2 and image.shape == wanted.shape and are_levels(image):
         return LEVELS
-    if form.kind == "digits":
+    if wanted.kind == "digits":
         return span_of(low, high)
     if trained == LEVELS:
         only_grey = high == 1 and image.dtype.kind in "ui"

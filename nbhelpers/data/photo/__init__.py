@@ -1,5 +1,5 @@
 """One digit in a photograph, for models of MNIST's digits.
 
-find.py looks for the page (page.py), removes its ground as for any image, and picks the digit's
-strokes (strokes.py, masks.py). digit.py draws those in MNIST's form.
+find.py looks for the page and flattens it, strokes.py picks the digit's strokes, and digit.py draws
+those in MNIST's format.
 """

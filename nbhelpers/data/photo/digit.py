@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from .find import find_digit
-from .masks import bounds, extent, width
+from .strokes import bounds, extent, stroke_width
 
 SIDE, BOX = 28, 20  # in pixels of the finished image
 PEN, BOLD_PEN = 2.4, 3.2
@@ -17,11 +17,11 @@ ZOOM = 5  # strokes are worked on at this many times that size
 def read_digit(grey: np.ndarray) -> np.ndarray | None:
     """The digit in a picture (0 to 255, any size), as 28×28 ink, or None if there is none."""
     strokes = find_digit(grey)
-    return None if strokes is None else centred(in_pen(strokes))
+    return None if strokes is None else centred(with_mnist_width(strokes))
 
 
 def is_centred(ink: np.ndarray) -> bool:
-    """Whether 28×28 pixels of ink are in MNIST's form already."""
+    """Whether 28×28 pixels of ink are in MNIST's format already."""
     if ink.max() < 192:
         return False
     offset = abs(np.array(ndimage.center_of_mass(ink)) - SIDE / 2).max()
@@ -40,11 +40,11 @@ def centred(strokes: np.ndarray) -> np.ndarray:
     return np.rint(255 * np.asarray(small)).astype(np.uint8)
 
 
-def in_pen(strokes: np.ndarray) -> np.ndarray:
+def with_mnist_width(strokes: np.ndarray) -> np.ndarray:
     """Strokes (0 to 1) as a mask, made about as wide as those of MNIST's pens."""
     scaled = _scaled(strokes)
     solid = np.pad(scaled > 0.4 * scaled.max(), 2 * ZOOM)
-    pen = width(solid) / ZOOM
+    pen = stroke_width(solid) / ZOOM
     if pen < PEN:
         return ndimage.distance_transform_edt(~solid) <= ZOOM * (PEN - pen) / 2
     depth = ndimage.distance_transform_edt(solid)

@@ -1,0 +1,72 @@
+"""Model files and cached data sets of versions up to 0.3, which cleaned images while loading.
+
+Their training images were cleaned, so new images must be too.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from .flatten import EACH_IMAGE, WINDOW, without_lines
+from .grey import BYTES, COURSE_THRESHOLDS, border
+
+LEAST_BARE = 0.05  # of the border, where an object may reach it
+LEAST_ROOM = 64  # between the background and full ink
+DEEPEST_SHADOW = 0.75  # of an image's contrast
+STRONG = 0.6  # of an image's strongest ink: such a mark is never a ruled line
+NOISE = 6  # times the median step between neighbours on the border
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    frame: tuple[int, ...]  # the pixels that are blanked at the top, bottom, left and right
+    thin: bool  # the ink is strokes
+    ruled: bool  # what runs right across is a line, and no object
+    gain: float
+
+    def apply(self, ink: np.ndarray) -> np.ndarray:
+        top, bottom, left, right = self.frame
+        _, rows, columns = ink.shape
+        inside = ink[:, top : rows - bottom, left : columns - right].astype(np.float32)
+        on_white = np.median(border(inside), axis=1) == 255
+        inside[on_white] = 255 - inside[on_white]
+        bare = (border(inside) == 0).mean(axis=1)
+        is_shaded = bare < (1 if self.ruled else LEAST_BARE)
+        inside[is_shaded] = self._without_background(inside[is_shaded])
+
+        strengthened = np.rint(inside * self.gain).clip(0, 255).astype(np.uint8)
+        down, across = (top + bottom) // 2, (left + right) // 2
+        margins = (0, 0), (down, top + bottom - down), (across, left + right - across)
+        return np.pad(strengthened, margins)
+
+    def _without_background(self, light: np.ndarray) -> np.ndarray:
+        side = max(1, round(max(light.shape[1:]) * (WINDOW if self.thin else 1)))
+        padded = np.pad(light, [(0, 0), (side, side), (side, side)], "edge")  # a shadow goes on
+        background = ndimage.grey_opening(padded, (1, side, side))[:, side:-side, side:-side]
+        darkest = light.min(axis=EACH_IMAGE, keepdims=True)
+        contrast = light.max(axis=EACH_IMAGE, keepdims=True) - darkest
+        is_object = background - darkest > np.maximum(DEEPEST_SHADOW * contrast, 128)
+        background = np.where(is_object, darkest, background)
+
+        ink = (light - background) * 255 / np.maximum(255 - background, LEAST_ROOM)
+        noise = NOISE * np.median(abs(np.diff(border(ink))), axis=1)
+        is_mark = (without_lines(ink) if self.ruled else ink) > noise[:, None, None]
+        is_strong = ink > STRONG * ink.max(axis=EACH_IMAGE, keepdims=True)
+        return np.where(is_mark | is_strong, ink, 0)
+
+
+def migrated(stored: dict | list) -> dict:
+    """The fields of a Preprocessing, from what any version stored."""
+    if isinstance(stored, list):  # 0.2 stored a list, and 0.1 nothing
+        _, span, thresholds, dark, _, gain, _ = stored or [0, BYTES, COURSE_THRESHOLDS, 0, 0, 1, 0]
+        stored = {"span": span, "thresholds": thresholds, "dark": dark, "gain": gain}
+        stored |= {"ground": "touched", "thin": False, "frame": [0, 0, 0, 0]}
+    if "ground" not in stored:
+        return stored
+    fields = {"span": stored["span"], "thresholds": stored["thresholds"]}
+    if stored["ground"] == "none":
+        return fields | {"background": None, "cleaning": None}
+    cleaning = {name: stored[name] for name in ("frame", "thin", "gain")}
+    cleaning["ruled"] = stored["thin"] or stored["ground"] == "margin"
+    return fields | {"inverted": bool(stored["dark"]), "cleaning": cleaning}
