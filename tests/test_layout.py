@@ -7,7 +7,7 @@ import nbhelpers
 
 PACKAGE = Path(nbhelpers.__file__).parent
 LAYERS = [
-    "errors text writing images validation counts parse metrics",
+    "errors checksum text writing images validation counts parse metrics",
     "data features model selection recipes",
     "analysis",
     "plots story",
