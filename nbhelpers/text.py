@@ -1,10 +1,12 @@
 """Text: users' kept as text in Markdown, HTML and CSV, and numbers put into words for %%say."""
 
-import hashlib
+import ast
 import re
 from collections.abc import Callable, Collection, Iterable
 from numbers import Integral
 from typing import TYPE_CHECKING
+
+from .checksum import checksum
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,15 +62,34 @@ def slug(text: str) -> str:
     return dashed[:LONGEST_SLUG].strip("-") or "data"
 
 
-def checksum(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+def text_checksum(text: str) -> str:
+    return checksum(text.encode("utf-8", "replace"))
 
 
 def wording_checksum(cell: str) -> str:
     """The same for any spacing within paragraphs, and without the prompts that IPython removes."""
     paragraphs = re.split(r"\n\s*\n", cell.strip())
     unspaced = [" ".join(PROMPT.sub("", paragraph).split()) for paragraph in paragraphs]
-    return checksum("\n".join(unspaced))
+    return text_checksum("\n".join(unspaced))
+
+
+def assignments(cell: str) -> dict[str, ast.expr]:
+    """The value that each `name = value` gives, outside of any block."""
+    try:
+        statements = ast.parse(cell).body
+    except SyntaxError:  # as with a magic
+        return {}
+    values = {}
+    for statement in statements:
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            values[statement.targets[0].id] = statement.value
+    return values
+
+
+def assignment_checksums(cells: Iterable[str]) -> dict[str, str]:
+    """For each name that these cells set, a checksum of the last value as it was written."""
+    values = {name: value for cell in cells for name, value in assignments(cell).items()}
+    return {name: text_checksum(ast.unparse(value)) for name, value in values.items()}
 
 
 def decimal(number: float) -> str:

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from nbhelpers import load_dataset
 from nbhelpers.data.builtin import course_source
+from nbhelpers.report.kernels import Kernels
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -39,3 +40,10 @@ def toy():
 @pytest.fixture
 def toy_folder(tmp_path):
     return write_course(tmp_path / "toy", make_arrays())
+
+
+@pytest.fixture(scope="session")
+def kernels():
+    """One warm kernel, for tests that run small notebooks."""
+    with Kernels(env={"NBHELPERS_LISTINGS": ""}) as kernels:
+        yield kernels

@@ -82,11 +82,11 @@ def test_the_baseline_is_scikit_learn_s_svm(sample):
 
 
 def test_the_baseline_is_bounded_and_knows_every_class(monkeypatch):
-    monkeypatch.setattr(baseline, "MOST_TRAINING", 12)
+    monkeypatch.setattr(baseline, "MOST_TRAINING", 48)
     monkeypatch.setattr(baseline, "MOST_TEST", 20)
     arrays = make_arrays((130, 70), n_classes=12, n_train=60, n_test=36, noise=0)
     n_train, n_test, change = baseline.svm_baseline(evaluate(arrays, k=1))
-    assert (n_train, n_test, change.other_accuracy) == (12, 20, 1)
+    assert (n_train, n_test, change.other_accuracy) == (48, 20, 1)
 
 
 def test_scaling_times_the_sizes_that_it_names(toy, monkeypatch):

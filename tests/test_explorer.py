@@ -226,6 +226,6 @@ def test_all_panels_follow_to_a_smaller_data_set(explorer):
 
 
 def test_a_copy_of_the_released_notebook_runs(tmp_path):
-    notebook = Path(__file__).parent / "notebooks/explore-0.2.0.ipynb"
+    notebook = Path(__file__).parent / "notebooks/explore-0.3.0.ipynb"
     succeed("export", notebook, "--execute", "--format", "html", "--out", tmp_path)
-    assert "deskew+edges on" in page(tmp_path / "explore-0.2.0.html").text
+    assert "deskew+edges on" in page(tmp_path / "explore-0.3.0.html").text

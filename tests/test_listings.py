@@ -1,10 +1,9 @@
 """A user's source appears only where it was asked for."""
 
 import pytest
-from exporting import as_html, executed, words
+from exporting import as_html, executed, ran, shown, words
 
 from nbhelpers.errors import NotebookFailed
-from nbhelpers.report.kernels import Kernels
 
 SOURCES = {"mine.py": "import pkg.config\n", "pkg/config.py": "TOKEN = 'abc123'\n"}
 HEADING = """
@@ -13,12 +12,6 @@ from nbhelpers.story import MODEL_FILES, heading
 sources = {name: Path(name).read_text() for name in ["mine.py", "pkg/config.py"]}
 heading("Title", listings=sources, package=[*MODEL_FILES, "recipes/boosting.py"])
 """
-
-
-@pytest.fixture(scope="module")
-def kernels():
-    with Kernels(env={"NBHELPERS_LISTINGS": ""}) as kernels:
-        yield kernels
 
 
 @pytest.fixture
@@ -39,9 +32,17 @@ def test_a_notebook_holds_no_source_yet_can_list_the_files_beside_it(kernels, fo
     for code in "hidden", "inline":
         assert "abc123" not in str(as_html(folder, notebook, code))
     listings = listed(as_html(folder, notebook, "appendix"))
+    assert list(listings)[:2] == ["mine.py", "pkg/config.py"]
     assert listings["pkg/config.py"].strip() == "TOKEN = 'abc123'"
-    assert "def count(" in listings["nbhelpers/model.py"]
+    assert "def log_likelihood(" in listings["nbhelpers/model.py"]
     assert "class BoostedBayes" in listings["nbhelpers/recipes/boosting.py"]
+
+
+def test_a_package_file_that_has_moved_is_marked(tmp_path, capsys):
+    title = shown("text/markdown", "# Saved by 0.3.0", package_files=["bayes/model.py"])
+    listings = listed(as_html(tmp_path, [ran("heading()", title)], "appendix"))
+    assert "this version of nbhelpers has no bayes/model.py" in listings["nbhelpers/bayes/model.py"]
+    assert "Run the notebook again" in capsys.readouterr().err
 
 
 def test_only_the_files_that_ran_are_listed(kernels, folder, capsys):
@@ -54,19 +55,20 @@ def test_only_the_files_that_ran_are_listed(kernels, folder, capsys):
     assert capsys.readouterr().err.count("Cell 1: not listed") == 2
 
 
-def test_a_notebook_that_ran_for_an_appendix_needs_no_files(folder):
-    with Kernels(env={"NBHELPERS_LISTINGS": "1"}) as kernels:
-        notebook = executed(kernels, folder, HEADING)
+def test_a_notebook_that_ran_for_an_appendix_needs_no_files(kernels, folder):
+    asked = "import os; os.environ['NBHELPERS_LISTINGS'] = '{}'"
+    notebook = executed(kernels, folder, asked.format(1), HEADING, asked.format(""))
     (folder / "pkg/config.py").unlink()
     assert "abc123" in words(as_html(folder, notebook, "appendix"))
     assert "abc123" not in str(as_html(folder, notebook, "hidden"))
 
 
 def test_a_warning_does_not_quote_its_file(kernels, folder):
-    (folder / "warns.py").write_text("import warnings\nwarnings.warn('careful'); TOKEN = 'abc123'")
+    warns = "with catch_warnings(action='always'): warn('careful'); TOKEN = 'abc123'"
+    (folder / "warns.py").write_text(f"from warnings import *\n{warns}")
     inside_a_widget = "import ipywidgets\nwith ipywidgets.Output(): importlib.reload(warns)"
-    again = "import importlib, warnings; warnings.simplefilter('always')"
-    executed(kernels, folder, "import warns", again, inside_a_widget, own=True)
+    again = "import importlib"
+    executed(kernels, folder, "import warns", again, inside_a_widget)
     saved = (folder / "run.ipynb").read_text("utf-8")
     assert saved.count("…/warns.py:2: UserWarning: careful") == 2
     assert "abc123" not in saved

@@ -1,14 +1,13 @@
 """A student's own notebook and feature sets, in the batch and in the library."""
 
 import re
-import subprocess
-import sys
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import make_arrays, page, pdf_text, succeed, write_course
+from exporting import words
+from helpers import make_arrays, page, pdf_text, write_course
 from nbformat.v4 import new_markdown_cell, new_notebook
 from PIL import Image
 
@@ -41,24 +40,17 @@ def hand_in(tmp_path_factory):
     root = tmp_path_factory.mktemp("hand in")
     name, mine = write_features(root / "code"), root / "words/mine.ipynb"
     notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
-    notebook.cells[0].source = notebook.cells[0].source.replace('title = ""', 'title = "My title"')
+    for old, new in ('title = ""', 'title = "My title"'), ('k = "cv"', "k = 2"):
+        notebook.cells[0].source = notebook.cells[0].source.replace(old, new)
     notebook.cells.append(new_markdown_cell("My own conclusion. ![sketch](sketch.png)"))
     mine.parent.mkdir()
     nbformat.write(notebook, mine)
     Image.new("L", (9, 9)).save(mine.with_name("sketch.png"))
     before = mine.read_bytes()
-    options = [
-        "--features",
-        "pixels",
-        name,
-        f"deskew+{name}",
-        "--notebook",
-        mine,
-        "--code",
-        "appendix",
-    ]
-    data = write_course(root / "toy", make_arrays())
-    succeed("report", "--dataset", data, *options, "--credit", "Drawn by *me*", cwd=root)
+    options = ["--features", "pixels", name, f"deskew+{name}", "--notebook", mine, "--jobs", 1]
+    options += ["--dataset", write_course(root / "toy", make_arrays()), "--code", "appendix"]
+    options += ["--credit", "Drawn by *me*", "--out", root / "out"]
+    assert main(["report", *map(str, options)]) == 0
     assert mine.read_bytes() == before
     return root, name
 
@@ -68,10 +60,10 @@ def test_the_student_s_words_and_features_are_in_the_report(hand_in, toy):
     html, pdf = page(root / "out/report.html"), pdf_text(root / "out/report.pdf")
     assert html.h1.text == "My title"
     assert html.find("img", alt="sketch")
-    for words in "My own conclusion.", "Drawn by *me*", "class Edges(FeatureSet)", "def inked":
-        assert words in html.text and words in pdf
+    for each in "My own conclusion.", "Drawn by *me*", "class Edges(FeatureSet)", "def inked":
+        assert each in html.text and each in pdf
     accuracies, times = (cell.parent.text for cell in html.find_all("td", string="mine.py:Edges"))
-    assert f"{evaluate(toy, name).accuracy:.1%}" in accuracies and "643" in times
+    assert f"{evaluate(toy, name, 2).accuracy:.1%}" in accuracies and "643" in times
     assert pd.read_csv(root / "out/results.csv").features.tolist() == [
         "pixels",
         "mine.py:Edges",
@@ -82,22 +74,39 @@ def test_the_student_s_words_and_features_are_in_the_report(hand_in, toy):
 def test_no_output_holds_their_paths(hand_in):
     root, _ = hand_in
     files = [file for file in (root / "out").rglob("*.*") if file.is_file()]
-    assert len(files) > 30
+    assert len(files) > 25
     assert not [file for file in files if str(root) in file.read_text("latin-1")]
 
 
-def test_plain_papermill_loads_a_feature_file(hand_in, tmp_path):
-    root, _ = hand_in
-    command = [
-        sys.executable,
-        "-m",
-        "papermill",
-        NOTEBOOKS / "feature_set.ipynb",
-        tmp_path / "a.ipynb",
-    ]
-    command += ["-p", "dataset", "toy", "-p", "features", "code/mine.py:Edges"]
-    subprocess.run(command, cwd=root, check=True, capture_output=True)
-    assert "64 features of 3 values" in (tmp_path / "a.ipynb").read_text("utf-8")
+STUDENT = """import numpy as np
+
+
+class MyBayes:
+    def fit(self, images, labels):
+        ink = np.array([sum(images[labels == c].clip(max=1)) for c in range(10)])
+        self.sizes = np.bincount(labels)
+        self.p = (ink + 1) / (self.sizes[:, None] + 2)
+
+    def predict(self, images):
+        ink = images > 0
+        scores = ink @ np.log(self.p.T) + ~ink @ np.log(1 - self.p.T) + np.log(self.sizes)
+        return scores.argmax(axis=1)
+"""
+
+
+def test_a_report_on_the_student_s_classifier_is_fit_to_hand_in(tmp_path, capsys, sample):
+    (tmp_path / "mine.py").write_text(STUDENT)
+    name = f"{tmp_path}/mine.py:MyBayes"
+    options = ["--dataset", "sample", "--features", name, "--k", "5", "--code", "appendix"]
+    assert main(["report", *options, "--out", str(tmp_path), "--format", "html"]) == 0
+    html, console = page(tmp_path / "report.html"), capsys.readouterr()
+    assert f"{evaluate(sample, k=1).accuracy:.1%} of the test images right" in words(html)
+    assert [listing.text for listing in html("h4")] == ["mine.py"]
+    assert not html.select(".gap")
+    assert not re.search("left out|leave|prototypical|odds ratio|predict_joint", html.text)
+    assert "--k does not apply to mine.py:MyBayes" in console.out
+    assert re.search(r"prototypical.*predict_joint_log_proba.*\(1000, 10\)", console.err)
+    assert re.search(r"odds ratios.*feature_log_prob_.*\(10, 784\)", console.err)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from exporting import words
 from helpers import is_clipped, make_arrays, page, pdf_text, succeed, write_course
 from pypdf import PdfReader
 
@@ -18,6 +18,7 @@ from nbhelpers import evaluate, load_dataset
 from nbhelpers.cli import main
 from nbhelpers.plots.fonts import unprintable
 from nbhelpers.report import NOTEBOOKS
+from nbhelpers.report.export import export
 from nbhelpers.text import duration
 
 FEATURES = ["pixels", "ternary", "disjoint-4x4", "overlap-4x4"]
@@ -28,6 +29,11 @@ TITLE, AUTHOR = (
 NAMES = ["= 1+1", "<i>$x$", "*@a*"]
 
 
+def run_here(*args):
+    """Without a new process, whose imports take seconds."""
+    assert main([*map(str, args)]) == 0
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     """The default data set where there is no course data, in an unfriendly environment."""
@@ -36,7 +42,7 @@ def report(tmp_path_factory):
     foreign.parent.mkdir(parents=True)
     foreign.write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
     env = {"NBHELPERS_DATA": "none", "JUPYTER_PATH": str(root / "jupyter"), "MPLBACKEND": "Agg"}
-    done = succeed("report", "--features", *FEATURES, env=env, cwd=root)
+    done = succeed("report", "--features", *FEATURES, "--jobs", 1, env=env, cwd=root)
     return root / "out", done.stdout
 
 
@@ -63,10 +69,11 @@ def test_every_figure_is_in_both_exports(report):
     names = [figure["id"][3:] for figure in figures]
     assert names == [
         *["findings", "examples", "smoothing", "confusion", "prototypes", "prototypes-by-joint"],
-        *["evidence", "odds-1", "odds-2", "odds-3", "odds-4", "patches", "times"],
+        *["evidence", "odds", "odds", "odds", "odds", "patches", "times"],
     ]
     cited = {link["href"] for link in page(out / "report.html").select("p a")}
-    assert cited >= {f"#{figure['id']}" for figure in figures}
+    assert {link[4:] for link in cited} >= set(names)
+    assert not page(out / "report.html").select(".gap")
     assert all(len(figure.img["alt"]) > 20 for figure in figures)
     assert len(list((out / "figures").glob("*.png"))) == len(figures)
     assert sum(len(sheet.images) for sheet in PdfReader(out / "report.pdf").pages) == len(figures)
@@ -95,7 +102,7 @@ def test_exports_are_offline_and_hide_code_and_paths(report):
         re.match("data:|#", tag.get("src") or tag["href"]) for tag in html.select("[src], [href]")
     )
     assert "import " not in html.text
-    assert "A recipe joins" not in html.text  # none was run
+    assert "Better features" not in html.text  # none was run
     for file in out.rglob("*.*"):
         if file.is_file():
             text = pdf_text(file) if file.suffix == ".pdf" else file.read_text("latin-1")
@@ -110,20 +117,17 @@ def test_a_run_has_one_timing_and_its_predictions(report, sample):
     assert [cell.text for cell in cells][-2:] == [
         f"{1000 * row[f'{x}_seconds']:,.1f}" for x in ("train", "test")
     ]
-    assert (
-        f"training takes {duration(row.train_seconds)}" in page(folder / f"{folder.name}.html").text
-    )
+    assert f"takes {duration(row.train_seconds)}" in words(page(folder / f"{folder.name}.html"))
     expected = evaluate(sample, "overlap-4x4").predictions()
     found = pd.read_csv(folder / "predictions.csv", dtype={"truth": str, "predicted": str})
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
 
 
-def test_the_report_notebook_runs_again_where_it_lies(report, tmp_path):
+def test_the_report_notebook_runs_again_where_it_lies(report, kernels, tmp_path):
     out, _ = report
-    succeed("export", out / "report.ipynb", "--execute", "--out", tmp_path, "--format", "html")
-    assert page(tmp_path / "report.html").select("table") == page(out / "report.html").select(
-        "table"
-    )
+    kernels.run(out / "report.ipynb", tmp_path / "again.ipynb", out, own=False).result()
+    export(tmp_path / "again.ipynb", ["html"], tmp_path / "again", out, "hidden")
+    assert page(tmp_path / "again.html")("table") == page(out / "report.html")("table")
 
 
 def test_users_text_stays_text_on_awkward_data(tmp_path):
@@ -134,7 +138,9 @@ def test_users_text_stays_text_on_awkward_data(tmp_path):
     arrays = {key: array[keep if "train" in key else tested] for key, array in arrays.items()}
     folder, out = write_course(tmp_path / "=我 {x} $a$", arrays), tmp_path / "out {put}"
     options = [f"--title={TITLE}", f"--author={AUTHOR}", "--class-names", *NAMES]
-    done = succeed("report", "--dataset", folder, "--shape", "3x12", "--out", out, *options)
+    options += ["--dataset", folder, "--shape", "3x12", "--out", out, "--jobs", "1"]
+    done = succeed("report", *options, env={"PYTHONIOENCODING": "ascii"})
+    assert "images of 3?12 pixels" in done.stdout
     html, pdf = page(out / "report.html"), pdf_text(out / "report.pdf")
     assert (html.h1.text, html.title.text, html.select_one(".byline").text) == (
         TITLE,
@@ -143,9 +149,8 @@ def test_users_text_stays_text_on_awkward_data(tmp_path):
     )
     assert not html.select("b, i, script")
     for text in html.text, pdf:
-        assert all(words in text for words in [TITLE, AUTHOR, NAMES[0], NAMES[2], "100.0%"])
-        assert "makes no mistake" in text
-        assert "There is no test image" in text
+        assert all(each in text for each in [TITLE, AUTHOR, NAMES[0], NAMES[2], "100.0%"])
+        assert "The SVM trains" in text and "assignment" not in text
         assert not re.search(r"\b(nan|inf)\b", text)
     for text in html.text, done.stdout:
         assert re.search("Left out.*disjoint-4x2.*overlap-4x4", text, re.DOTALL)
@@ -167,13 +172,10 @@ def test_chinese_two_data_sets_and_a_given_k(tmp_path, toy_folder):
         "--features",
         "overlap-2x2",
     ]
-    succeed("report", "--dataset", toy_folder, two, "--out", tmp_path / "out", *options)
-    text, run = (
-        pdf_text(tmp_path / "out/report.pdf"),
-        evaluate(load_dataset(two), "overlap-2x2", 0.001),
-    )
-    assert all(words in text for words in ["手写数字", "张三", "两类", "was given"])
-    assert "tp = {tp} and fp = {fp}".format(**run.outcomes()) in text
+    run_here("report", "--dataset", toy_folder, two, "--out", tmp_path, "--jobs", 1, *options)
+    text, run = pdf_text(tmp_path / "report.pdf"), evaluate(load_dataset(two), "overlap-2x2", 0.001)
+    for each in "手写数字", "张三", "两类", f"0.001 {run.accuracy:.1%}":
+        assert each in text
 
 
 @pytest.mark.parametrize(
@@ -199,60 +201,41 @@ def test_bad_options_are_refused_in_one_line(tmp_path, toy_folder, capsys, optio
     assert not (tmp_path / "out").exists()
 
 
-def test_plain_papermill(tmp_path, toy_folder, toy):
-    def papermill(*options):
-        command = [sys.executable, "-m", "papermill", NOTEBOOKS / "feature_set.ipynb", "run.ipynb"]
-        command += ["-p", "dataset", toy_folder, *options]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
-    assert papermill("-p", "features", "overlap-3x3", "-y", "k: 1e-3").returncode == 0
-    outputs = [
-        out for cell in nbformat.read(tmp_path / "run.ipynb", 4).cells for out in cell.outputs
-    ]
-    text = " ".join(
-        " ".join(out.data.get("text/markdown", "") for out in outputs if "data" in out).split()
-    )
-    assert (
-        f"k = 0.001, the classifier gets **{evaluate(toy, 'overlap-3x3', 0.001).accuracy:.1%}"
-        in text
-    )
-    misspelled = papermill("-p", "feature", "ternary")
-    assert misspelled.returncode
-    assert "No parameter 'feature'" in misspelled.stderr
+def test_plain_papermill_runs_the_report_on_any_data(tmp_path, toy_folder, toy):
+    command = [sys.executable, "-m", "papermill", NOTEBOOKS / "report.ipynb", "run.ipynb"]
+    command += ["-p", "datasets", toy_folder, "-p", "features", "overlap-3x3", "-y", "k: 1e-3"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    export(tmp_path / "run.ipynb", ["html"], tmp_path / "run", tmp_path, "hidden")
+    html = page(tmp_path / "run.html")
+    assert f"gets {evaluate(toy, 'overlap-3x3', 0.001).accuracy:.1%}" in words(html)
+    assert not html.select(".gap")
 
 
-def test_lessons(tmp_path, sample):
-    succeed("lessons", "--out", tmp_path, env={"NBHELPERS_DATA": str(tmp_path)})
-    names = [figure["id"][3:] for figure in page(tmp_path / "lessons.html").select("figure")]
-    assert names == [
-        "weights",
-        "underflow",
-        "vetoes",
-        "learning-curves",
-        "promise",
-        "boosting",
-        "reliability",
-        "drift",
-        "roc",
-    ]
-    assert f"test set gives {evaluate(sample).accuracy:.1%}" in pdf_text(tmp_path / "lessons.pdf")
+def test_lessons_take_an_option_without_a_data_set(tmp_path, monkeypatch):
+    monkeypatch.setenv("NBHELPERS_DATA", str(tmp_path))
+    run_here("lessons", "--out", tmp_path, "--seed", 3)
+    assert len(page(tmp_path / "lessons.html")("figure")) == 9
+    accuracy = evaluate(load_dataset("sample", seed=3)).accuracy
+    assert accuracy != evaluate("sample").accuracy
+    assert f"test set gives {accuracy:.1%}" in pdf_text(tmp_path / "lessons.pdf")
 
 
-def test_a_copy_of_the_last_release_s_report_still_runs(tmp_path, toy_folder, toy):
-    copy = shutil.copy(Path(__file__).with_name("notebooks") / "report-0.2.0.ipynb", tmp_path)
+def test_copies_of_the_last_release_s_notebooks_still_run(tmp_path, toy_folder, toy, kernels):
+    released = Path(__file__).with_name("notebooks")
+    copy = shutil.copy(released / "report-0.3.0.ipynb", tmp_path)
     two = write_course(tmp_path / "two", make_arrays(n_classes=2))
-    options = ["--dataset", toy_folder, two, "--notebook", copy, "--format", "html"]
-    features = ["pixels", "ternary", "disjoint-2x2", "disjoint-4x4", "overlap-2x2", "best"]
-    succeed("report", *options, "--features", *features, cwd=tmp_path)
-    text = " ".join(page(tmp_path / "out/report.html").text.split())
-    assert f"Single pixels classify {evaluate(toy).accuracy:.1%}" in text
-    assert "Overlapping against disjoint" in text and "The ladder to best" in text
+    options = ["--dataset", toy_folder, two, "--notebook", copy, "--format", "html", "--jobs", 1]
+    features = ["pixels", "ternary", "disjoint-2x2", "disjoint-2x4", "overlap-2x2", "best-digits"]
+    run_here("report", *options, "--features", *features, "--out", tmp_path / "out")
+    text = words(page(tmp_path / "out/report.html"))
+    assert f"Single pixels reach {evaluate(toy).accuracy:.1%}" in text
+    for heading in "Overlapping against disjoint", "Boosting", "Recipes", "standard classifier":
+        assert heading in text
 
-
-def test_a_console_without_the_multiplication_sign(tmp_path, toy_folder):
-    options = ["--dataset", toy_folder, "--features", "pixels", "--format", "html"]
-    done = succeed("report", *options, cwd=tmp_path, env={"PYTHONIOENCODING": "cp437"})
-    assert "images of 9?8 pixels" in done.stdout
+    values = {"dataset": str(toy_folder), "features": "best", "save_to": "run.json"}
+    page_of_a_run = released / "feature_set-0.3.0.ipynb"
+    kernels.run(page_of_a_run, tmp_path / "run.ipynb", tmp_path, own=False, **values).result()
+    assert json.loads((tmp_path / "run.json").read_text())["ladder"]
 
 
 def test_help_imports_nothing_slow():

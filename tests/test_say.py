@@ -5,32 +5,19 @@ from unittest.mock import Mock
 
 import nbformat
 import pytest
-from helpers import page
-from nbformat.v4 import new_code_cell, new_notebook
+from exporting import as_html, executed
 
 from nbhelpers.errors import InputError, NotebookFailed
 from nbhelpers.report import NOTEBOOKS
-from nbhelpers.report.export import export
-from nbhelpers.report.kernels import Kernels
 from nbhelpers.story import say
 
 SETUP = "import pandas as pd\nfrom nbhelpers.story import show\nname, n = '*a* <b>$x$', 1234"
 
 
 @pytest.fixture(scope="module")
-def said(tmp_path_factory):
+def said(kernels, tmp_path_factory):
     folder = tmp_path_factory.mktemp("say")
-    with Kernels() as kernels:
-
-        def run(*cells):
-            nbformat.write(
-                new_notebook(cells=[*map(new_code_cell, [SETUP, *cells])]), folder / "a.ipynb"
-            )
-            kernels.run(folder / "a.ipynb", folder / "b.ipynb", folder, own=False).result()
-            export(folder / "b.ipynb", ["html"], folder / "b", folder, "hidden")
-            return page(folder / "b.html").main
-
-        yield run
+    return lambda *cells: as_html(folder, executed(kernels, folder, SETUP, *cells))
 
 
 def test_values_stay_text_and_the_rest_is_markdown(said):
@@ -116,6 +103,11 @@ def test_a_value_is_one_argument_in_tex(said):
     assert html.em.text == "1,234"
 
 
+def test_braces_that_are_meant_are_no_typo(said):
+    cell = "`{ n|pct }}` {% raw %}}}{% endraw %} {{ {'a': {'b': 1}}.a.b }} {a} $x_{q|p}^{y_{i}}$"
+    assert said(f"%%say\n{cell}").p.text.startswith("{ n|pct }} }} 1 {a}")
+
+
 def test_functions_may_be_passed_and_named(said):
     cell = "{% set up = name.upper %}{{ up()[1] }} {{ max([1, 2], key={1: 9, 2: 0}.get) }}"
     assert paragraphs(said(f"%%say if n in {{1234}}\n{cell}")) == ["A 1"]
@@ -135,6 +127,11 @@ def test_functions_may_be_passed_and_named(said):
         ("{{ [0.5]|map('pct') }}", "Add |listing"),
         ("{{ n|percent }}", "No filter named 'percent'"),
         ("{{ n / 0 }}", "ZeroDivisionError"),
+        ("{ n|pct }}", "a brace is missing"),
+        ("{ n }}", "a brace is missing"),
+        ("{ n|fixed(2) }", "a brace is missing"),
+        ("$a = { n|pct }}$", "a brace is missing"),
+        ("{ if n %}", "a brace is missing"),
         ("{{ n n }}", "expected token"),
         ("{{ broken() }}", "(in broken, at line 2 of its cell)"),
         (r"$\frac{{b}}{c}$", "TeX's braces"),

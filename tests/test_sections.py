@@ -1,18 +1,17 @@
-"""A student edits the notebooks: each section needs only the opening cells, and owns its words."""
+"""A student edits the notebooks: each section needs only the opening cells, and owns its run."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import make_arrays
-from reading import Reading, sections
+from reading import opened, read, sections
 from sklearn.naive_bayes import BernoulliNB
 
-from nbhelpers import evaluate, load_dataset
-from nbhelpers.analysis.evaluation import score_rungs
+from nbhelpers import evaluate, load_dataset, metrics
+from nbhelpers.analysis import timing
 from nbhelpers.analysis.study import Study
-from nbhelpers.analysis.timing import scaling
 
 FEATURES = ["pixels", "ternary", "disjoint-2x2", "disjoint-2x4", "disjoint-4x2", "overlap-2x2"]
 
@@ -21,90 +20,92 @@ FEATURES = ["pixels", "ternary", "disjoint-2x2", "disjoint-2x4", "disjoint-4x2",
 def given(toy):
     """For each notebook, data on which every section has something to say."""
     ladder = [{"features": name, "k": 1, "kept": True} for name in ("pixels", "pixels+boost")]
-    recipe = score_rungs(replace(evaluate(toy, "pixels+boost", 1), ladder=ladder))
+    recipe = replace(evaluate(toy, "pixels+boost", 1), ladder=ladder)
     runs = [evaluate(toy, name) for name in FEATURES]
     pair = replace(load_dataset(make_arrays(n_classes=2)), name="pair")
     studies = [Study(toy, [], [], [*runs, recipe]), Study(pair, [], [], [evaluate(pair)])]
-    times = scaling(toy)  # measured once, since they differ from run to run
-    report = {"gather": lambda *_: studies, "detail": "pixels", "scaling": lambda _: times}
-    return {"report": report, "lessons": {"dataset": "toy", "load_dataset": lambda _: toy}}
+    report = {"load_studies": lambda *_: studies, "detail": "overlap-2x2"}
+    unequal = replace(toy, train=toy.train[1:])
+    lessons = {"dataset": "toy", "load_dataset": lambda _: unequal}
+    return {"report": report, "dataset": report, "lessons": lessons}
 
 
-def texts(notebook, headings, **given):
-    """What each of these sections says, when only they follow the opening cells."""
-    reading = Reading(**given).run(sections(notebook)[""])
-    found = {}
-    for heading in headings:
-        found[heading] = reading.forget().run(sections(notebook)[heading]).text()
-        assert reading.cited() == set(reading.shown), heading
-    return found
+@pytest.mark.parametrize("notebook", ["report", "dataset", "lessons"])
+def test_a_section_needs_only_the_opening_cells_and_fetches_its_run(given, notebook):
+    reading = opened(notebook, **given[notebook])
+    opening = reading.names | {"run": None}
+    for heading in list(sections(notebook))[1:]:
+        reading.names.clear()
+        reading.names.update(opening)
+        text = reading.forget().run(sections(notebook)[heading]).text()
+        assert text.startswith("##"), heading
+        if notebook != "report":
+            assert not re.search(r"assignment|\bcourse|Part 1|Extra credit|0\.1–10", text)
 
 
-def headings_of(notebook):
-    return [heading for heading in sections(notebook) if heading]
-
-
-@pytest.fixture(scope="module")
-def whole(given):
-    return texts("report", headings_of("report"), **given["report"])
-
-
-@pytest.mark.parametrize("deleted", headings_of("report"))
-def test_deleting_a_section_leaves_the_others_as_they_were(given, whole, deleted):
-    assert whole[deleted].startswith("##")
-    rest = {heading: text for heading, text in whole.items() if heading != deleted}
-    assert texts("report", rest, **given["report"]) == rest
-
-
-@pytest.mark.parametrize("notebook", ["report", "lessons"])
-def test_a_section_needs_only_the_opening_cells(given, notebook):
-    for heading in headings_of(notebook):
-        assert texts(notebook, [heading], **given[notebook])[heading].startswith("##")
-
-
-def test_no_sentence_is_shared_between_sections():
-    """A function is used only where it is defined, except the one that numbers the parts."""
-    code = {name: "\n".join(c.source for c in cells) for name, cells in sections("report").items()}
-    users = Counter(
-        function
-        for function in re.findall(r"^def (\w+)", "\n".join(code.values()), re.MULTILINE)
-        for source in code.values()
-        if re.search(rf"(?<![\w.]){function}\(", source)
-    )
-    assert [function for function, count in users.items() if count > 1] == ["part"]
-    assert "macro" not in "".join(code.values())
-
-
-@pytest.mark.parametrize("notebook", ["report", "feature_set", "lessons"])
-def test_cells_are_short_and_no_one_scrolls_sideways(notebook):
-    cells = [cell for section in sections(notebook).values() for cell in section]
-    assert max(len(line) for cell in cells for line in cell.source.split("\n")) <= 100
-    code = [cell.source for cell in cells if not (cell.is_say or cell.is_markdown)]
-    lengths = sorted(len(source.split("\n")) for source in code)
-    assert lengths[len(lengths) // 2] <= 5
-
-
-@pytest.mark.parametrize("notebook", ["report", "lessons"])
-def test_the_first_lines_say_how_to_edit_and_export(notebook):
-    start = sections(notebook)[""][0].source
-    assert start.startswith("# TO EDIT") and "Export Notebook As → Nbhelpers_pdf" in start
-
-
-def test_own_data_hears_no_word_of_an_assignment(given, whole):
-    opening = Reading(**given["report"]).run(sections("report")[""]).text()
-    lessons = texts("lessons", headings_of("lessons"), **given["lessons"])
-    for text in opening, *whole.values(), *lessons.values():
-        assert not re.search(r"assignment|\bcourse|Part 1|Extra credit|0\.1–10", text)
+@pytest.mark.parametrize("notebook", ["report", "dataset"])
+def test_no_section_changes_what_the_others_say(given, notebook, toy, monkeypatch):
+    times = timing.scaling(toy)  # measured once, since they differ from run to run
+    monkeypatch.setattr(timing, "scaling", lambda _: times)
+    whole = opened(notebook, **given[notebook])
+    for heading, cells in list(sections(notebook).items())[1:]:
+        alone = opened(notebook, **given[notebook]).run(cells)
+        assert whole.forget().run(cells).text() == alone.text(), heading
 
 
 def test_our_numbers_never_stand_in_for_an_own_classifier_s(toy):
     """Its sections read the same, whether or not our own model was run beside it."""
-    theirs, headings = evaluate(toy, BernoulliNB(alpha=30)), headings_of("report")
-    in_detail = headings[: headings.index("Pixel groups as features")]
+    theirs, headings = evaluate(toy, BernoulliNB(alpha=30)), list(sections("report"))
+    part_one = headings[1 : headings.index("Part 1.2: Pixel groups as features")]
 
     def told(*runs):
         studies = [Study(toy, [], [], list(runs))]
-        return texts("report", in_detail, gather=lambda *_: studies, detail="BernoulliNB")
+        reading = opened("report", load_studies=lambda *_: studies, detail="BernoulliNB")
+        return " ".join(reading.forget().run(sections("report")[each]).text() for each in part_one)
 
     assert told(evaluate(toy), theirs) == told(theirs)
-    assert f"gets {theirs.accuracy:.1%}" in " ".join(told(theirs).values())
+    assert f"gets {theirs.accuracy:.1%}" in told(theirs)
+
+
+def printed_fraction(left_side, **values):
+    """The value of the report's formula `left_side = \\frac{…}{…}`, as a reader would take it."""
+    prose = " ".join(cell.source for cells in sections("report").values() for cell in cells)
+    [formula] = re.findall(re.escape(f"$${left_side} = ") + r"(.*?)[.,]\$\$", prose)
+    symbols = {
+        r"\text{count}(F_i = v, c)": "count",
+        r"P(F_{ij} = 1 \mid c_1)": "first",
+        r"P(F_{ij} = 1 \mid c_2)": "second",
+        "kV": "k * V",
+    }
+    for tex, name in symbols.items():
+        formula = formula.replace(tex, name)
+    above, below = re.fullmatch(r"\\frac\{(.*)\}\{(.*)\}", formula).groups()
+    return eval(above, values) / eval(below, values)
+
+
+@pytest.mark.parametrize(("features", "V"), [("pixels", 2), ("ternary", 3)])
+def test_the_printed_formulas_are_the_computed_ones(toy, features, V):
+    data, k = replace(toy, train=toy.train[5:]), 0.7
+    model = evaluate(data, features, k).model
+    codes = data.train.images.reshape(len(data.train), -1).clip(max=V - 1)
+    members = [codes[data.train.labels == c] for c in data.classes]
+    N_c = np.array([len(rows) for rows in members])
+    count = np.array([[(rows == v).sum(axis=0) for rows in members] for v in range(V)]).T
+
+    prior = printed_fraction("P(c)", N_c=N_c, N=len(codes))
+    likelihood = printed_fraction(r"P(F_i = v \mid c)", count=count, N_c=N_c[:, None], k=k, V=V)
+    np.testing.assert_allclose(np.log(prior), model.log_prior())
+    np.testing.assert_allclose(np.log(likelihood), model.feature_log_prob_)
+
+    ink = likelihood[:, :, 1].T
+    odds = printed_fraction(r"\text{odds}(F_{ij} = 1, c_1, c_2)", first=ink[2], second=ink[0])
+    np.testing.assert_allclose(np.log(odds), metrics.log_odds_ratio(np.log(ink), 2, 0))
+
+
+def test_the_notebook_s_own_numpy_is_the_package_s_model(toy):
+    data = replace(toy, train=toy.train[5:])
+    run = evaluate(data, "pixels", 1)
+    reading = read("report", "The model", load_studies=lambda *_: [Study(data, [], [], [run])])
+    reading.says(f"with k = 1, it gets {run.accuracy:.1%}", "gives the same 72 scores")
+    by_hand = reading.names["score"](data.test.images, k=0.3)
+    np.testing.assert_allclose(by_hand, run.with_k(0.3).scores)

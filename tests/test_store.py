@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from helpers import make_arrays, write_course
 
-from nbhelpers import ImageClassifier, InputError, evaluate
-from nbhelpers.analysis.store import RESULT, run_name, store_run
+from nbhelpers import ImageClassifier, InputError, evaluate, load_dataset
+from nbhelpers.analysis.store import RESULT, run_name, store_run, stored_run
 from nbhelpers.analysis.study import gather
 from nbhelpers.recipes.names import parse_recipe
 
@@ -58,6 +58,40 @@ def test_a_run_is_taken_until_its_code_or_k_changes(home):
     assert gathered(k=2).train_seconds > 0
     set_level(home, 2)
     assert gathered().accuracy == 1 / 3
+
+
+def test_nor_is_it_taken_for_other_data(home):
+    store(home, evaluate("toy", "pixels", 1))
+    assert stored_run("runs", load_dataset("toy"), "pixels", 1)
+    assert not stored_run("runs", load_dataset("toy", class_names=list("abc")), "pixels", 1)
+    for name, old, new in ("testimages", "#", " "), ("testlabels", "0", "1"):
+        file = home / "toy" / name
+        before = file.read_text()
+        file.write_text(before.replace(old, new, 1))
+        assert not stored_run("runs", load_dataset("toy"), "pixels", 1)
+        file.write_text(before)
+
+
+READS_A_FILE = """import numpy as np
+from nbhelpers import Pixels
+V, INK = np.load(__file__.replace("mine.py", "settings.npy")).tolist()
+
+class Mine(Pixels):
+    n_values = V
+
+    def codes(self, images):
+        return (images > 0) ^ (images.sum(axis=(1, 2), keepdims=True) == INK)
+"""
+
+
+def test_a_data_file_that_changes_one_image_s_codes_or_only_v_is_noticed(home, toy):
+    (home / "mine.py").write_text(READS_A_FILE)
+    np.save(home / "settings.npy", [2, -1])
+    store(home, evaluate("toy", "mine.py:Mine", 1))
+    assert gathered().train_seconds == -1
+    for settings in [3, -1], [2, toy.train.images[1].sum()]:
+        np.save(home / "settings.npy", np.array(settings, int))
+        assert gathered().train_seconds > 0
 
 
 def test_an_edit_that_was_undone_during_the_run_is_not_taken_for_the_original(home, monkeypatch):

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..recipes.threads import one_thread
+from ..selection import sample
 from .predictions import Comparison, Predictions, compare
 
 MOST_TRAINING = 3000
@@ -30,7 +31,7 @@ def svm_baseline(run: Predictions) -> Baseline:
     from sklearn.svm import SVC
 
     data = run.data
-    train = data.train[_some_of_each(data.train.labels, MOST_TRAINING)]
+    train = data.train[sample(data.train.labels, MOST_TRAINING)]
     n_test = min(MOST_TEST, MOST_VOTES // len(data.classes))
     rows = np.sort(np.random.default_rng(0).permutation(len(data.test))[:n_test])
     test = data.test[rows]
@@ -44,14 +45,6 @@ def svm_baseline(run: Predictions) -> Baseline:
     ours = Predictions(part, run.predicted[rows])
     theirs = Predictions(part, data.classes.searchsorted(predicted))
     return Baseline(len(train), len(test), compare(ours, theirs))
-
-
-def _some_of_each(labels: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` random rows, led by one of each class."""
-    shuffled = np.random.default_rng(0).permutation(len(labels))
-    is_later = np.ones(len(labels), bool)
-    is_later[np.unique(labels[shuffled], return_index=True)[1]] = False
-    return np.sort(shuffled[np.argsort(is_later, kind="stable")[:most]])
 
 
 def _vectors(grey: np.ndarray) -> np.ndarray:

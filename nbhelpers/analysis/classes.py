@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..metrics import classification_rates
+from ..text import share
 from .predictions import Predictions
 
 MOST_CLASSES = 30  # that are all shown
@@ -28,6 +29,13 @@ def classes_to_show(run: Predictions) -> list[str]:
     confused = [c for pair in run.confused_pairs(CONFUSED_CLASSES) for c in pair]
     chosen = list(dict.fromkeys([*confused, *run.truth.tolist()]))[:CONFUSED_CLASSES]
     return [names[c] for c in sorted(chosen)]
+
+
+def which_are_shown(run: Predictions) -> str:
+    """Words for a caption."""
+    shown, total = len(classes_to_show(run)), len(run.class_names)
+    words = share(shown, total, "class")
+    return words if shown == total else f"{words}, taken from the most confused pairs"
 
 
 def in_tens(run: Predictions) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Making a run: fit, time and score a classifier, and each rung of a recipe."""
+"""Making a run: fit, time and score a classifier, and each step of a recipe."""
 
 from time import perf_counter
 from typing import Unpack
@@ -107,26 +107,28 @@ def _evaluate_own(data: Dataset, recipe: Recipe, k: float | str) -> Evaluation:
 
 @one_thread
 def score_rungs(run: Evaluation) -> Evaluation:
-    """Add to each rung that a recipe kept its test accuracy, and what it changed from the last."""
+    """Add to each step that a recipe kept its test accuracy, and what it changed from the last."""
     kept = kept_steps(run.ladder)
+    if all("test" in step for step in kept):
+        return run
     if run.features == "best" and len(run.data.train) > TRIAL_IMAGES:
         # A trial on a sample would understate it, beside runs that were validated on all images.
         assert isinstance(run.model, RecipeClassifier)
         kept[-1]["validation"] = run.model.validate(run.train_images, run.data.train.labels)
     before = None
-    for rung in kept:
-        after = run if rung is kept[-1] else _predict_rung(run, rung)
-        rung["test"] = after.accuracy
+    for step in kept:
+        after = run if step is kept[-1] else _predict_step(run, step)
+        step["test"] = after.accuracy
         if before:
             change = compare(before, after)
-            rung["mended"], rung["broken"], rung["p"] = change.mended, change.broken, change.p
+            step["mended"], step["broken"], step["p"] = change.mended, change.broken, change.p
         before = after
     return run
 
 
-def _predict_rung(run: Evaluation, rung: AblationStep) -> Predictions:
+def _predict_step(run: Evaluation, step: AblationStep) -> Predictions:
     options = run.options | Options(calibrate=False)
-    model = make_classifier(rung["features"], rung["k"], **options)
+    model = make_classifier(step["features"], step["k"], **options)
     on_grey = run.on_grey and model.reads_grey
     model.fit(images_of(run.data.train, on_grey), run.data.train.labels)
     scores = model.predict_joint_log_proba(images_of(run.data.test, on_grey))

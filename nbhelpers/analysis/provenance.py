@@ -1,6 +1,7 @@
-"""Checksums of all that goes into a run. A stored run is used only where they are the same."""
+"""The cache key of a run. A stored run is used only where its key is the same."""
 
-import hashlib
+import site
+import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import scipy
 import sklearn
 
+from ..checksum import checksum
 from ..data.dataset import Dataset
 from ..features import FeatureSet
 from ..recipes.names import Recipe, parse_recipe
@@ -19,17 +21,16 @@ PACKAGE = Path(__file__).parents[1]
 SAMPLE = 20  # images on which a built-in feature set is tried out
 
 
-def provenance(
-    data: Dataset, recipe: Recipe, k: float | str, options: Mapping, with_codes: bool = True
-) -> dict[str, str]:
-    """`sources` are the user's files as they were run. `codes` notice any file that those read."""
-    found = {
-        "run": checksum(data.identity(), recipe.name, k, sorted(options.items()), software()),
-        "sources": checksum(sorted(recipe.sources.items())),
-    }
-    if with_codes and isinstance(recipe.base, FeatureSet) and not recipe.base.built_in:
-        found["codes"] = checksum(try_out(recipe, data))
-    return found
+def run_key(data: Dataset, recipe: Recipe, k: float | str, options: Mapping) -> str:
+    """A checksum of all that goes into a run, with the user's files as they were loaded."""
+    sources = sorted(recipe.sources.items())
+    return checksum(data.identity(), recipe.name, sources, k, sorted(options.items()), software())
+
+
+def own_codes(data: Dataset, recipe: Recipe) -> str:
+    """A checksum of what a user's feature set gives, since it may read a file of its own."""
+    is_own = isinstance(recipe.base, FeatureSet) and not recipe.base.built_in
+    return checksum(try_out(recipe, data)) if is_own else ""
 
 
 def try_out(features: object, data: Dataset, k: float | str = 1) -> bytes:
@@ -47,13 +48,12 @@ def try_out(features: object, data: Dataset, k: float | str = 1) -> bytes:
 
 @cache
 def software() -> str:
-    """The package's source, and the versions of the libraries that compute."""
-    sources = [path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))]
-    return checksum(sources, np.__version__, scipy.__version__, sklearn.__version__)
-
-
-def checksum(*parts: object) -> str:
-    state = hashlib.sha256()
-    for part in parts:
-        state.update(part if isinstance(part, bytes) else repr(part).encode())
-    return state.hexdigest()
+    """A checksum of the package, the run's notebook, and the versions of all that is installed."""
+    files = [path for path in PACKAGE.rglob("*.*") if path.suffix not in (".pyc", ".ipynb")]
+    for folder in PACKAGE, PACKAGE.parent:  # installed, or in a checkout
+        files += folder.glob("notebooks/feature_set.ipynb")
+    contents = [path.read_bytes() for path in sorted(files) if path.is_file()]
+    libraries = [*site.getsitepackages(), site.getusersitepackages()]
+    installed = sorted(path.name for folder in libraries for path in Path(folder).glob("*-info"))
+    imported = np.__version__, scipy.__version__, sklearn.__version__  # they may lie elsewhere
+    return checksum(*contents, installed, imported, sys.version)

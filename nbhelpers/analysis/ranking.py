@@ -7,6 +7,8 @@ from scipy.stats import chi2_contingency
 from .. import selection
 from .run import Evaluation
 
+SIGNIFICANCE = 0.05
+
 
 def leaders(runs: Sequence[Evaluation]) -> list[Evaluation]:
     """The runs that tie for the best validation, the simplest first. None if none was validated."""
@@ -27,6 +29,13 @@ def promise_p(promised: float, run: Evaluation) -> float:
     validation = [promised * n_train, (1 - promised) * n_train]
     test = [run.correct.sum(), len(run.mistakes)]
     return float(chi2_contingency([validation, test]).pvalue)
+
+
+def falls_short(run: Evaluation) -> bool:
+    """Whether the test accuracy is below the cross-validated one, by more than chance explains."""
+    if run.cv_accuracy is None or run.boosted:  # boosting holds out only some of the images
+        return False
+    return run.accuracy < run.cv_accuracy and promise_p(run.cv_accuracy, run) < SIGNIFICANCE
 
 
 def count_folds(run: Evaluation) -> int:

@@ -21,7 +21,7 @@ from ..selection import ASSIGNMENT_RANGE, best_k
 from ..text import decimal, pct
 from .own_classifier import OwnClassifier
 from .predictions import Predictions
-from .provenance import provenance
+from .provenance import own_codes, run_key
 
 
 class Options(TypedDict, total=False):
@@ -68,6 +68,11 @@ class Evaluation(Predictions):
         return self.recipe.family == "classifier"
 
     @property
+    def has_likelihoods(self) -> bool:
+        """Whether there is a likelihood of ink to map for each pixel."""
+        return not self.is_own or self.log_ink is not None
+
+    @property
     def boosted(self) -> bool:
         return "boost" in self.winner.split("+")
 
@@ -75,7 +80,7 @@ class Evaluation(Predictions):
     def validation(self) -> float | None:
         """Its accuracy on held-out training images. For `best`, the last that was measured."""
         kept = kept_steps(self.ladder)
-        measured = [rung["validation"] for rung in kept if "validation" in rung]
+        measured = [step["validation"] for step in kept if "validation" in step]
         return measured[-1] if measured else self.cv_accuracy
 
     @property
@@ -156,7 +161,8 @@ class Evaluation(Predictions):
         plain = {each.name: getattr(self, each.name) for each in fields(self)}
         plain["data"] = self.data.digest()
         plain["recipe"] = vars(replace(self.recipe, sources={}, base=None))
-        plain["provenance"] = provenance(self.data, self.recipe, self.asked_k, self.options)
+        plain["key"] = run_key(self.data, self.recipe, self.asked_k, self.options)
+        plain["codes"] = own_codes(self.data, self.recipe)
         if self.is_own:  # it may be slow to fit again, or random
             plain["scores"] = self.scores
         return json.dumps(plain, default=lambda array: array.tolist())

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..text import decimal, fixed, number, pct
 from .classes import class_results, classes_to_show
+from .evaluation import score_rungs
 from .predictions import Predictions
 from .run import Evaluation
 
@@ -69,16 +70,16 @@ def area_table(by_area: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def ladder_table(run: Evaluation) -> pd.DataFrame:
-    """A row for each rung of a recipe, after `score_rungs`."""
+    """The ablation of a recipe: a row for each of its steps."""
     rows = []
-    for rung in run.ladder:
-        name = rung["features"] if rung["kept"] else f"{rung['features']} (not kept)"
-        row: Row = {"rung": name, "k": decimal(rung["k"])}
-        row["validation"] = _text(rung.get("validation"), lambda share: pct(share, 2))
-        row["test"] = _text(rung.get("test"), pct)
-        row["mended"] = _text(rung.get("mended"), number)
-        row["broken"] = _text(rung.get("broken"), number)
-        row["p"] = _text(rung.get("p"), lambda p: "< 0.001" if p < 0.001 else f"{p:.2g}")
+    for step in score_rungs(run).ladder:
+        name = step["features"] if step["kept"] else f"{step['features']} (not kept)"
+        row: Row = {"step": name, "k": decimal(step["k"])}
+        row["validation"] = _text(step.get("validation"), lambda share: pct(share, 2))
+        row["test"] = _text(step.get("test"), pct)
+        row["corrected"] = _text(step.get("mended"), number)
+        row["new mistakes"] = _text(step.get("broken"), number)
+        row["p"] = _text(step.get("p"), lambda p: "< 0.001" if p < 0.001 else f"{p:.2g}")
         rows.append(row)
     return _table(rows)
 

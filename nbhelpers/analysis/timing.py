@@ -23,7 +23,8 @@ def scaling(data: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
     The codes are those of overlapping 2×2 patches, repeated up to each size. Testing scores a
     quarter as many images as training counts.
     """
-    patches = Patches(2, 2).fit(data.train.images[:1])
+    height, width = data.shape
+    patches = Patches(min(2, height), min(2, width)).fit(data.train.images[:1])
     some = data.train[:: max(1, data.train.images.size // (FEATURES * IMAGES))]
     codes = patches.transform(some.images)
     labels = data.classes.searchsorted(some.labels) % MOST_CLASSES
@@ -32,6 +33,11 @@ def scaling(data: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
     for n in FACTORS[1:]:
         by_images[n * IMAGES] = _seconds(codes, labels, FEATURES, n * IMAGES)
     return _table(by_features, "features"), _table(by_images, "training images")
+
+
+def growth(seconds: pd.DataFrame) -> float:
+    """How many times as long the largest case of a table takes as its smallest."""
+    return float(seconds.iloc[-1].sum() / seconds.iloc[0].sum())
 
 
 def _seconds(codes: np.ndarray, labels: np.ndarray, n_features: int, n_images: int) -> list[float]:

@@ -40,7 +40,7 @@ def report(parser: ArgumentParser) -> None:
     add_several = partial(add, nargs="+", action="extend", default=[])
     add_several("--dataset", metavar="NAME|PATH", help=DATASET)
     add_several("--features", metavar="NAME", help=f"{FEATURES} (default: the full set)")
-    add("--k", metavar="NUMBER|cv", default="cv", help=K)
+    add("--k", metavar="NUMBER|cv", help=K)
     add("--detail", metavar="NAME", default="", help="the run that is told in detail")
     add("--notebook", metavar="FILE", type=Path, help="your copy of report.ipynb; never changed")
     add("--title", metavar="TEXT", default="", help="for page one")

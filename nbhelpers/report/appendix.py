@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from ..text import checksum
+from ..text import text_checksum
 from . import PACKAGE
 from .gaps import gap
 from .markdown import python_html
@@ -27,8 +27,8 @@ def appendix_html(notebook: NotebookNode, folder: Path) -> str:
                 own_files[name] = python_html(source)
             for name, expected in saved.get("checksums", {}).items():
                 own_files[name] = _own_listing(folder, name, expected, number)
-    listings = {f"nbhelpers/{name}": _package_listing(name, heading_cell) for name in package_files}
-    listings.update(own_files)
+    ours = {f"nbhelpers/{name}": _package_listing(name, heading_cell) for name in package_files}
+    listings = own_files | ours
     parts = [f"<h4>{escape(name)}</h4>\n{listing}" for name, listing in listings.items()]
     return "\n".join(["<h2>Appendix: the code</h2>", *parts])
 
@@ -36,7 +36,7 @@ def appendix_html(notebook: NotebookNode, folder: Path) -> str:
 def _own_listing(folder: Path, name: str, expected: str, cell: int) -> str:
     """Only the very file that made the results may stand under them."""
     source = _read(folder, name)
-    if source is not None and checksum(source) == expected:
+    if source is not None and text_checksum(source) == expected:
         return python_html(source)
     why = "is not beside the notebook" if source is None else "has changed since the notebook ran"
     return f"<p>{gap(cell, f'not listed: {name} {why}', RUN_AGAIN)}</p>"
@@ -45,7 +45,8 @@ def _own_listing(folder: Path, name: str, expected: str, cell: int) -> str:
 def _package_listing(name: str, cell: int) -> str:
     source = _read(PACKAGE, name)
     if source is None:
-        mark = gap(cell, f"not listed: nbhelpers has no {name}", "Mend heading(package=…).")
+        what = f"not listed: this version of nbhelpers has no {name}"
+        mark = gap(cell, what, "Run the notebook again, or correct heading(package=…).")
         return f"<p>{mark}</p>"
     return python_html(source)
 

@@ -1,5 +1,6 @@
 """The report: a notebook for each data set and feature set, and one that gathers their runs."""
 
+import ast
 import json
 from argparse import Namespace
 from collections.abc import Iterator
@@ -11,25 +12,24 @@ from typing import NamedTuple
 import pandas as pd
 from tqdm import tqdm
 
-from ..analysis.provenance import checksum, try_out
+from ..analysis.provenance import try_out
 from ..analysis.run import Evaluation
 from ..analysis.store import RESULT, is_current, run_name
-from ..analysis.study import Study, find_detail, plan_studies
-from ..data.builtin import GET_COURSE_DATA
+from ..analysis.study import Study, find_detail, load_studies
+from ..data.builtin import GET_COURSE_DATA, default_datasets
 from ..data.cache import store
 from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import InputError
 from ..plots.fonts import no_font, unprintable
 from ..recipes.names import Recipe, parse_k, parse_recipe
-from ..text import to_csv
+from ..text import assignments, listing, to_csv
 from . import NOTEBOOKS
 from .kernels import Kernels
-from .publish import copy_files, installation, intact_files, publishing
+from .publish import copy_files, intact_files, publishing
 
 RUN_NOTEBOOK = NOTEBOOKS / "feature_set.ipynb"
 RUNS = "runs"  # the one store of finished runs, with a folder for each
-PAGES_KEY = "key.txt"
 TEXT_OPTIONS = "title", "author", "credit", "detail"
 
 
@@ -38,7 +38,6 @@ class Job(NamedTuple):
     data: Dataset
     source: str  # the name by which a notebook loads the data
     recipe: Recipe
-    pages_key: str  # a checksum of what shapes the run's pages; its result has its own
 
     @property
     def folder(self) -> str:
@@ -46,10 +45,15 @@ class Job(NamedTuple):
 
 
 def report(args: Namespace, kernels: Kernels) -> None:
-    args.k = parse_k(args.k)
-    studies = plan_studies(args.dataset, args.features, **args.reading)
+    settings = _settings_of(args.notebook, args.out) if args.notebook else {}
+    args.k = parse_k(settings.get("k", "cv") if args.k is None else args.k)
+    studies = load_studies(args.dataset, args.features, **args.reading)
     jobs = [job for study in studies for job in _jobs(study, args)]
     _check(jobs, args)
+    values = _report_parameters(jobs, args)
+    _tell_what_does_not_apply(jobs, args.k, settings, values)
+    # The assignment is about the course's data. Other data gets a report of its own.
+    notebook = "report.ipynb" if jobs[0].data.kind else "dataset.ipynb"
     planned = [f"report.{ending}" for ending in [*args.format, "ipynb"]] + ["results.csv"]
     planned += [f"{job.folder}/{job.name}.{end}" for job in jobs for end in ("ipynb", "html")]
 
@@ -60,16 +64,19 @@ def report(args: Namespace, kernels: Kernels) -> None:
         table = pd.DataFrame([_row(job, stage) for job in jobs])
         table = table.astype({"n_features": "Int64", "n_values": "Int64"})  # these may be missing
         (stage / "results.csv").write_bytes(to_csv(table))
-        _write(args, kernels, stage, "figures", _report_parameters(jobs, args))
+        _write(notebook, values, args, kernels, stage, "figures")
     _print_results(table)
 
 
 def lessons(args: Namespace, kernels: Kernels) -> None:
-    source = args.dataset and notebook_source(load_dataset(args.dataset, **args.reading))
+    values = {"dataset": "", "author": args.author}
+    if args.dataset or args.reading:
+        data = load_dataset(args.dataset or default_datasets()[0], **args.reading)
+        values["dataset"] = notebook_source(data)
     print("Running the lessons …", flush=True)
     planned = [f"lessons.{ending}" for ending in [*args.format, "ipynb"]]
     with publishing(args.out, "lessons", planned) as stage:
-        _write(args, kernels, stage, "figures/lessons", {"dataset": source, "author": args.author})
+        _write("lessons.ipynb", values, args, kernels, stage, "figures/lessons")
 
 
 def notebook_source(data: Dataset) -> str:
@@ -90,12 +97,9 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
 
     by_default = not args.dataset and not args.reading  # which saves loading it again
     source = data.name if by_default else notebook_source(data)
-    fontless = unprintable("".join([data.name, *data.class_names]))
-    shared = source, fontless, args.reading.get("seed"), RUN_NOTEBOOK.read_bytes(), installation()
     for recipe in dict.fromkeys(map(parse_recipe, study.features)):
         try_out(recipe, data, args.k)
-        holds_source = bool(recipe.sources) and args.code == "appendix"
-        yield Job(run_name(data, recipe), data, source, recipe, checksum(*shared, holds_source))
+        yield Job(run_name(data, recipe), data, source, recipe)
 
 
 def _check(jobs: list[Job], args: Namespace) -> None:
@@ -108,34 +112,53 @@ def _check(jobs: list[Job], args: Namespace) -> None:
     if args.detail:
         names = [job.recipe.name for job in jobs if job.data is jobs[0].data]
         args.detail = names[find_detail(args.detail, names)]
-    if args.notebook:
-        _check_notebook(args.notebook, args)
 
 
-def _check_notebook(mine: Path, args: Namespace) -> None:
-    if mine.resolve() == (args.out / "report.ipynb").resolve():
-        raise InputError(f"{mine} is where the new report goes. Copy it to another name first.")
+def _settings_of(mine: Path, out: Path) -> dict[str, object]:
+    """The plain values that a user's notebook gives its parameters."""
+    from .execute import tagged
     from .export import read_notebook
 
-    cells = read_notebook(mine).cells
-    parameters = [cell for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-    if not parameters:
+    if mine.resolve() == (out / "report.ipynb").resolve():
+        raise InputError(f"{mine} is where the new report goes. Copy it to another name first.")
+    cell = tagged(read_notebook(mine), "parameters")
+    if cell is None:
         raise InputError(f'{mine} has no cell tagged "parameters". Start from report.ipynb.')
-    if args.detail and "detail" not in parameters[0].source:
-        raise InputError(f"{mine} has no parameter `detail`. Start from today's report.ipynb.")
+    settings = {}
+    for name, value in assignments(cell.source).items():
+        with suppress(ValueError):
+            settings[name] = ast.literal_eval(value)
+    return settings
+
+
+def _tell_what_does_not_apply(
+    jobs: list[Job], k: float | str, settings: dict[str, object], values: dict[str, object]
+) -> None:
+    own = {job.recipe.name for job in jobs if job.recipe.family == "classifier"}
+    if own and k != "cv":
+        print(f"--k does not apply to {listing(sorted(own))}: set k in its own code.")
+    for name, option in ("datasets", "--dataset"), ("features", "--features"):
+        if settings.get(name) and settings[name] != values[name]:
+            print(f"The notebook's own list of {name} is not used. {option} chooses them.")
 
 
 def _reuse(job: Job, args: Namespace, stage: Path) -> bool:
     """Copy a finished run to the stage, if nothing that went into it has changed."""
     files = intact_files(args.out, job.folder)
-    key, result = f"{job.folder}/{PAGES_KEY}", f"{job.folder}/{RESULT}"
-    if key not in files or (args.out / key).read_text() != job.pages_key:
+    result = f"{job.folder}/{RESULT}"
+    if result not in files:
         return False
-    stored = json.loads((args.out / result).read_bytes())["provenance"]
-    if not is_current(stored, job.data, job.recipe, args.k):
+    if not is_current(json.loads((args.out / result).read_bytes()), job.data, job.recipe, args.k):
+        return False
+    if job.recipe.sources and args.code != "appendix" and _holds_source(job, args.out):
         return False
     copy_files(files, args.out, stage)
     return True
+
+
+def _holds_source(job: Job, out: Path) -> bool:
+    """A notebook that ran for an appendix has the user's code in it."""
+    return b'"listings": {' in (out / job.folder / f"{job.name}.ipynb").read_bytes()
 
 
 def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> None:
@@ -153,7 +176,6 @@ def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> 
         job = running[done]
         folder = stage / job.folder
         _export(done, folder / f"{job.name}.ipynb", ["html"], folder, "hidden", folder / "figures")
-        (folder / PAGES_KEY).write_text(job.pages_key)
 
 
 def _is_quick(job: Job) -> bool:
@@ -168,11 +190,14 @@ def _report_parameters(jobs: list[Job], args: Namespace) -> dict[str, object]:
     return values | {"k": args.k, "results": RUNS}
 
 
-def _write(args: Namespace, kernels: Kernels, stage: Path, figures: str, values: dict) -> None:
+def _write(
+    notebook: str, values: dict, args: Namespace, kernels: Kernels, stage: Path, figures: str
+) -> None:
+    """Run one of our notebooks, or the user's in its place, and export it."""
     mine = vars(args).get("notebook")
     target = stage / f"{args.command}.ipynb"
     home = mine.parent if mine else stage
-    started = kernels.run(mine or NOTEBOOKS / target.name, target, home, bool(mine), **values)
+    started = kernels.run(mine or NOTEBOOKS / notebook, target, home, bool(mine), **values)
     _export(started, target, args.format, home, args.code, stage / figures)
 
 

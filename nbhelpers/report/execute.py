@@ -1,5 +1,6 @@
 """Execute one notebook with papermill, and save it in a state that can be handed in."""
 
+import ast
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import papermill
 from nbformat import NotebookNode, v4
 
 from ..errors import NotebookFailed
+from ..text import assignments
 from .kernel import Kernel
 from .messages import usage_error
 from .privacy import make_private
@@ -48,8 +50,36 @@ def _tidy(path: Path, failed: bool) -> NotebookNode:
     notebook = v4.reads(path.read_text("utf-8"))  # without validating it a second time
     notebook.metadata.kernelspec = KERNEL_SPEC
     make_private(notebook, failed)
+    if not failed:
+        _merge_parameters(notebook)
     path.write_text(v4.writes(notebook) + "\n", "utf-8")
     return notebook
+
+
+def _merge_parameters(notebook: NotebookNode) -> None:
+    """papermill adds a cell below the parameters, which would undo any later edit of them."""
+    first, injected = tagged(notebook, "parameters"), tagged(notebook, "injected-parameters")
+    if first and injected:
+        for name, value in assignments(injected.source).items():
+            first.source = _with_value(first.source, name, ast.unparse(value))
+        notebook.cells.remove(injected)
+
+
+def tagged(notebook: NotebookNode, tag: str) -> NotebookNode | None:
+    return next((cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])), None)
+
+
+def _with_value(source: str, name: str, value: str) -> str:
+    """The cell with another value for a name. Its comments stay."""
+    old = assignments(source).get(name)
+    if old is None:
+        return f"{source}\n{name} = {value}"
+    assert old.end_lineno
+    lines = source.encode().splitlines(keepends=True)  # ast counts columns in bytes
+    before = lines[old.lineno - 1][: old.col_offset]
+    after = lines[old.end_lineno - 1][old.end_col_offset :]
+    lines[old.lineno - 1 : old.end_lineno] = [before, value.encode(), after]
+    return b"".join(lines).decode()
 
 
 def _cause(error: papermill.PapermillExecutionError, notebook: NotebookNode) -> str:

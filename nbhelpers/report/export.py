@@ -10,12 +10,13 @@ from nbformat import NotebookNode
 from traitlets import Enum, default
 
 from ..errors import InputError, refusing
+from ..text import listing
 from . import CODE
-from .gaps import NOTEBOOK, tell
+from .gaps import NOTEBOOK
 from .html import to_body, to_page
 from .pdf import to_pdf
 from .pictures import picture_bytes
-from .rewording import is_reworded, is_say, seems_reworded
+from .rewording import changed_parameters, is_reworded, is_say
 
 COMMAND_ADVICE = "Run it and save the notebook, or add --execute."
 MENU_ADVICE = "In JupyterLab, choose Run → Run All Cells, and export again when it has finished."
@@ -85,9 +86,9 @@ def _refuse_unfinished(notebook: NotebookNode, name: str, advice: str) -> None:
             continue
         if fault := _fault(cell, from_colab):
             raise InputError(f"{name}: cell {number} {fault}. {_beginning(cell)} {advice}")
-        if seems_reworded(cell):
-            news = "it seems reworded since it ran, and is exported with its old words."
-            tell(number, f"{news} {_beginning(cell)} {advice}")
+        if changed := changed_parameters(cell, notebook.cells[: number - 1]):
+            fault = f"{listing(changed)} changed after the notebook ran, so its results are old"
+            raise InputError(f"{name}: {fault}. {advice}")
 
 
 def _beginning(cell: NotebookNode) -> str:

@@ -16,6 +16,7 @@ from .numbering import add_contents, number_and_cite
 from .outputs import outputs_html, without_scripts
 from .pictures import drawings_as_pictures, embed
 from .rewording import is_say
+from .sections import kept_cells
 from .widgets import Widgets, saved_widgets
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -24,7 +25,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 def to_body(notebook: NotebookNode, folder: Path, code: str) -> BeautifulSoup:
     """What the reader sees, shared by the HTML and the PDF. `folder` holds linked files."""
     body, widgets = parse(""), saved_widgets(notebook)
-    for number, cell in enumerate(notebook.cells, 1):
+    for number, cell in kept_cells(notebook):
         html = drawings_as_pictures(_cell_html(cell, number, code, widgets))
         part = parse(f"<!--cell {number}-->\n{html}\n")
         for tag in part("link"):  # to a style sheet, which would be fetched

@@ -6,20 +6,18 @@ next ledger and a backup too. Renaming that ledger is the step that makes the mo
 """
 
 import errno
-import hashlib
 import json
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..checksum import checksum
 from ..errors import InputError, NotebookFailed, refusing
-from . import PACKAGE
 
 Written = dict[str, dict[str, str]]
 LEDGER, PENDING, BACKUP = ".nbhelpers/written.json", ".nbhelpers/written.new", ".nbhelpers/backup"
@@ -59,15 +57,6 @@ def publishing(out: Path, owner: str, planned: Iterable[str]) -> Iterator[Path]:
         finally:
             shutil.rmtree(stage, ignore_errors=True)
             _undo_unfinished_move(out)
-
-
-@cache
-def installation() -> str:
-    """A checksum of the package's files, and of all installed versions."""
-    files = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix not in (".pyc", ".ipynb"))
-    source = [_checksum(path) for path in files if path.is_file()]
-    installed = sorted(path.name for folder in sys.path for path in Path(folder).glob("*-info"))
-    return hashlib.sha256(repr([source, installed, sys.version]).encode()).hexdigest()
 
 
 def intact_files(out: Path, folder: str) -> set[str]:
@@ -164,4 +153,4 @@ def _keep(notebook: Path, out: Path) -> Path:
 
 
 def _checksum(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return checksum(path.read_bytes())

@@ -1,13 +1,12 @@
-"""Notice a %%say cell that was reworded after it ran, and so still shows its old words."""
+"""Notice an edit that has not taken effect, because a cell has not run since."""
 
 import re
 
-from jinja2 import Environment, TemplateSyntaxError, nodes
 from nbformat import NotebookNode
 
-from ..text import wording_checksum
+from ..text import assignment_checksums, wording_checksum
 
-SAY = re.compile(r"\s*%%say\b(.*)\n?")
+SAY = re.compile(r"\s*%%say\b")
 
 
 def is_say(cell: NotebookNode) -> bool:
@@ -16,63 +15,21 @@ def is_say(cell: NotebookNode) -> bool:
 
 def is_reworded(cell: NotebookNode) -> bool:
     """%%say saves a checksum of its cell with its output."""
-    saved = _saved_checksum(cell)
+    saved = _saved(cell, "said")
     return is_say(cell) and saved is not None and saved != wording_checksum(cell.source)
 
 
-def seems_reworded(cell: NotebookNode) -> bool:
-    """For a cell that an earlier version ran: it has no checksum, but its fixed words may tell."""
-    start = SAY.match(cell.source)
-    if not start or _saved_checksum(cell):
-        return False
-    said = "".join(output.get("data", {}).get("text/markdown", "") for output in cell.outputs)
-    return bool(said) and not _could_say(cell.source[start.end() :], said)
+def changed_parameters(cell: NotebookNode, above: list[NotebookNode]) -> list[str]:
+    """check_parameters saves a checksum of each parameter. These are now set otherwise."""
+    saved = _saved(cell, "parameters")
+    if not isinstance(saved, dict):
+        return []
+    now = assignment_checksums(each.source for each in above if each.cell_type == "code")
+    return [name for name in saved if name in now and now[name] != saved[name]]
 
 
-def _saved_checksum(cell: NotebookNode) -> str | None:
+def _saved(cell: NotebookNode, key: str) -> object:
     for output in cell.outputs:
-        if checksum := output.get("metadata", {}).get("said"):
-            return checksum
+        if key in output.get("metadata", {}):
+            return output.metadata[key]
     return None
-
-
-def _could_say(template: str, said: str) -> bool:
-    """Whether any values and any conditions would make the template print these words."""
-    try:
-        tree = Environment().parse(template)
-    except TemplateSyntaxError:
-        return False
-    letters = _letters(said)
-    return len(letters) in _ends(tree.body, {0}, letters)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text)
-
-
-def _ends(parts: list[nodes.Node], places: set[int], text: str) -> set[int]:
-    """Where in the text these parts of a template can end, if they begin at one of the places."""
-    for part in parts:
-        if not places:
-            break
-        if isinstance(part, nodes.TemplateData):
-            fixed = _letters(part.data)
-            places = {place + len(fixed) for place in places if text.startswith(fixed, place)}
-        elif isinstance(part, nodes.Output):
-            places = _ends(list(part.nodes), places, text)
-        elif isinstance(part, nodes.If):
-            branches = [part.body, *(other.body for other in part.elif_), part.else_]
-            places = set().union(*(_ends(branch, places, text) for branch in branches))
-        elif isinstance(part, nodes.For) and not part.recursive:
-            places = _ends_of_loop(part, places, text)
-        elif not isinstance(part, nodes.Macro | nodes.Assign):  # which print nothing
-            places = set(range(min(places), len(text) + 1))  # a value may be any text
-    return places
-
-
-def _ends_of_loop(loop: nodes.For, places: set[int], text: str) -> set[int]:
-    reached, new = set(places), places
-    while new:
-        new = _ends(loop.body, new, text) - reached
-        reached |= new
-    return reached | _ends(loop.else_, places, text)

@@ -9,9 +9,9 @@
 from IPython import get_ipython
 
 from .magic import say
-from .showing import MODEL_FILES, check_parameters, heading, show, versions
+from .showing import MODEL_FILES, check_parameters, heading, leave_out, show, versions
 
-__all__ = ["MODEL_FILES", "check_parameters", "heading", "say", "show", "versions"]
+__all__ = ["MODEL_FILES", "check_parameters", "heading", "leave_out", "say", "show", "versions"]
 
 if shell := get_ipython():
     shell.register_magic_function(say, "cell")

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure, FigureBase
 
 from ..errors import InputError
 from ..plots.base import Picture
-from ..text import checksum, escape, html_table, slug
+from ..text import assignment_checksums, escape, html_table, slug, text_checksum
 from .magic import flush
 
 MODEL_FILES = ("model.py", "features.py")
@@ -41,7 +41,7 @@ def heading(
     if os.environ.get("NBHELPERS_LISTINGS") == "1":
         metadata["listings"] = sources
     else:
-        metadata["checksums"] = {name: checksum(text) for name, text in sources.items()}
+        metadata["checksums"] = {name: text_checksum(text) for name, text in sources.items()}
     display({"text/markdown": markdown}, metadata=metadata, raw=True)
 
 
@@ -81,15 +81,30 @@ def _show_figure(drawing: Figure | Axes, caption: str, name: str) -> None:
     display(HTML(f"<p {attributes}><i>{escape(caption)}</i></p>"))
 
 
+def leave_out(reason: str = "") -> None:
+    """Exports will drop the section that this cell stands in, and tell the console any reason."""
+    note = f"*Exports leave this section out.* {escape(reason)}"
+    display({"text/markdown": note}, metadata={"left_out": reason}, raw=True)
+
+
 def versions() -> str:
     libraries = [f"{package} {version(package)}" for package in PACKAGES]
     return ", ".join([f"Python {python_version()}", *libraries])
 
 
 def check_parameters(*known: str) -> None:
-    """Refuse a misspelled papermill parameter, of which papermill itself only warns."""
-    cells = get_ipython().user_ns["In"] if get_ipython() else []
-    injected = [cell for cell in cells if cell.startswith("# Parameters\n")]
+    """Refuse a misspelled papermill parameter, of which papermill itself only warns.
+
+    It also saves how each parameter was set, so that an export notices a later change.
+    """
+    shell = get_ipython()
+    if not shell:
+        return
+    earlier_cells = shell.history_manager.input_hist_raw[:-1]
+    injected = [cell for cell in earlier_cells if cell.startswith("# Parameters\n")]
     for name in re.findall(r"^(\S+) = ", "\n".join(injected), re.MULTILINE):
         if name not in known:
             raise InputError(f"No parameter {name!r}; this notebook takes {', '.join(known)}.")
+    checksums = assignment_checksums(earlier_cells)
+    saved = {name: checksums[name] for name in known if name in checksums}
+    display({"text/markdown": ""}, metadata={"parameters": saved}, raw=True)

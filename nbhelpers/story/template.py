@@ -13,6 +13,7 @@ from markupsafe import Markup
 from .. import text
 from ..errors import InputError
 from .lines import to_template
+from .typos import check_braces
 
 
 class _Undefined(StrictUndefined):
@@ -61,6 +62,7 @@ _JINJA.globals.update(vars(builtins))
 @lru_cache(maxsize=256)  # a batch says the same cells for each of its runs
 def compile_cell(cell: str) -> Template:
     tree = _RequireCalls().visit(_JINJA.parse(to_template(cell)))
+    check_braces(cell)
     for output in tree.find_all(nodes.Output):
         output.nodes = [_as_written(node) for node in output.nodes]
     return _JINJA.from_string(tree.set_environment(_JINJA))
