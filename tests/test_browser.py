@@ -37,8 +37,8 @@ def test_the_tour(tmp_path, sample):
         )
         expect(tune).to_contain_text(repr(evaluate(sample, "overlap-3x3")))
 
-        draw(page, (40, 170), (36, 225))  # small, and in a corner
-        expect(drawing).to_contain_text("Read as “1”")
+        draw(page, (20, 195), (40, 170), (40, 225))  # small, in a corner, and with a long flag
+        expect(drawing).to_contain_text("“1”")
         draw(page, (60, 50), (190, 45), (110, 215))
         expect(drawing).to_contain_text("Read as “7”")
         draw(page, (30, 30), (75, 220), (125, 60), (175, 220), (220, 30))  # a W

@@ -189,14 +189,6 @@ def test_a_model_of_grey_explains_grey_and_other_data_is_not_called_digits():
     assert re.fullmatch("Unsure. The best guess of grey-ferns-64x4 is “.”.", text(draw))
 
 
-def test_generated_handwriting_serves_the_drawing_alone(sample):
-    explorer = Explorer(sample)
-    draw = explorer.draw()
-    canvas(draw).strokes = [[[0, 45], [35, 0], [35, 100]]]  # a 1 with a long flag
-    assert text(draw).startswith("Read as “1”")
-    assert explorer.run.model.class_count_.sum() == len(sample.train)
-
-
 def test_it_starts_from_any_name(toy):
     for name in "deskew+overlap-2x4", "ternary", "best-faces":
         assert Explorer(toy, features=name).run.features == name

@@ -360,9 +360,9 @@ def test_nbconvert_s_exporters(tmp_path):
     html, resources = NbhelpersHTML().from_filename(path)
     assert resources["output_extension"] == ".html"
     assert ("data:image/png" in html, "answer" in html) == (True, False)
-    exporter = f"{NbhelpersPDF.__module__}.NbhelpersPDF"
-    options = ["--to", exporter, "--NbhelpersPDF.code=inline"]
-    subprocess.run([sys.executable, "-m", "nbconvert", *options, path], check=True)
+    app = NbConvertApp()
+    app.initialize(["--to", "nbhelpers_pdf", "--NbhelpersHTML.code=inline", path])
+    app.convert_notebooks()
     assert "answer = 42" in pdf_text(tmp_path / "my.notes.pdf")
 
 

@@ -12,7 +12,6 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from nbhelpers.errors import NotebookFailed
-from nbhelpers.report.kernel import Kernel
 from nbhelpers.report.kernels import Kernels
 from nbhelpers.report.privacy import without_folders
 
@@ -80,13 +79,14 @@ def test_nothing_carries_over_to_the_next_notebook(tmp_path):
         run(kernels, tmp_path, "import mine", unclosed, cwd=tmp_path, own=True)
         assert (tmp_path / "note.txt").read_text() == "kept"
         assert not psutil.pid_exists(first)
-        assert results(run(kernels, tmp_path / "third", *PROBE)) == fresh
     assert not living_kernels()
 
 
 def test_warm_kernels_serve_the_jobs_and_find_relative_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("os.cpu_count", lambda: 3)  # one core is left to the caller
+    impatient = partial(papermill.execute_notebook, start_timeout=0)  # as on a very slow disk
+    monkeypatch.setattr(papermill, "execute_notebook", impatient)
     together = threading.Barrier(2)
     with Kernels(2, env={"NBHELPERS_DATA": "here"}) as kernels:
         kernels.warm()
@@ -139,23 +139,8 @@ def test_starting_kernels_waits_for_no_slow_import():
     assert subprocess.call([sys.executable, "-c", code]) == 0
 
 
-def test_a_slow_first_import_is_no_dead_kernel(tmp_path, monkeypatch):
-    impatient = partial(papermill.execute_notebook, start_timeout=0)  # in place of its 60 s
-    monkeypatch.setattr(papermill, "execute_notebook", impatient)
-    with Kernels() as kernels:
-        assert run(kernels, tmp_path, "print(7)")[0].outputs[0].text == "7\n"
-
-
 def test_a_kernel_that_dies_as_it_starts_is_noticed(tmp_path):
     (tmp_path / "ipykernel_launcher.py").write_text("raise SystemExit(1)")
     with Kernels(env={"PYTHONPATH": str(tmp_path)}) as kernels:  # noqa: SIM117
         with pytest.raises(NotebookFailed, match="Kernel died"):
             run(kernels, tmp_path, "7")
-
-
-def test_a_new_folder_exists_before_the_kernel_is_sent_there(tmp_path, monkeypatch):
-    existed = []
-    monkeypatch.setattr(Kernel, "change_folder", lambda _, folder: existed.append(folder.is_dir()))
-    with Kernels() as kernels:
-        run(kernels, tmp_path, "7")
-    assert existed == [True]

@@ -30,8 +30,8 @@ def write(folder, source):
         ("Mine.codes = lambda *_: sys.exit()", "called sys.exit"),
     ],
 )
-def test_code_that_ends_the_program_is_refused(tmp_path, monkeypatch, capsys, code, message):
-    words = ["train", "--dataset", "sample", "--out", str(tmp_path / "model.npz")]
+def test_an_exit_is_refused(tmp_path, toy_folder, monkeypatch, capsys, code, message):
+    words = ["train", "--dataset", str(toy_folder), "--out", str(tmp_path / "model.npz")]
     words += ["--features", write(tmp_path, MINE + code)]
     monkeypatch.setattr("sys.argv", ["nbhelpers", *words])
     assert main(words) == 2

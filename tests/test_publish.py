@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import shutil
+import threading
 
 import pytest
 from helpers import snapshot
@@ -109,7 +110,7 @@ def test_the_next_run_recovers_from_a_kill_at_any_step_even_of_a_recovery(out, m
 
 def test_a_file_edited_after_a_kill_stays(out, monkeypatch):
     killed = states_while(monkeypatch, out, lambda folder: publish(folder, NEW))
-    folder = next(folder for folder in killed if visible(folder)["report.ipynb"] == "2")
+    folder = next(folder for folder in killed if visible(folder).get("report.ipynb") == "2")
     (folder / "report.ipynb").write_text("my words")
     with pytest.raises(InputError, match=r"rename it .*nbhelpers report --notebook mine\.ipynb"):
         publish(folder, NEW)
@@ -128,10 +129,23 @@ def test_a_private_file_stays_private(out):
         assert (path.read_text(), path.stat().st_mode & 0o777) == ("2", 0o600)
 
 
+def test_a_second_run_waits_for_the_first(out):
+    second = threading.Thread(target=publish, args=(out, {"results.csv": "3"}))
+    with publishing(out, "report", NEW) as stage:
+        second.start()
+        second.join(0.3)
+        assert second.is_alive() and visible(out) == OLD
+        write(stage, NEW)
+    second.join()
+    assert visible(out) == {"results.csv": "3"}
+
+
 def test_a_full_disk_names_the_folder(out):
-    with pytest.raises(OSError, match="No space") as error, publishing(out, "report", []):
+    with pytest.raises(OSError, match="No space") as error, publishing(out, "report", []) as stage:
+        write(stage, NEW)
         raise OSError(errno.ENOSPC, "No space left on device")
     assert repr(str(out)) in str(error.value)
+    assert visible(out) == OLD
 
 
 def test_a_folder_is_intact_only_while_all_its_files_are_unchanged(out):

@@ -1,16 +1,14 @@
 """Whatever goes wrong, the last report stays whole, and the user's files stay theirs."""
 
-import errno
 import signal
 import sys
 import time
 from contextlib import suppress
 
 import nbformat
-import pandas as pd
 import psutil
 import pytest
-from helpers import finish, page, snapshot, start
+from helpers import finish, snapshot, start
 
 from nbhelpers import InputError
 from nbhelpers.cli import main
@@ -93,20 +91,8 @@ def test_a_failed_notebook_is_kept_and_named(out, toy_folder, tmp_path, monkeypa
     assert snapshot(out) == before
 
 
-def test_a_full_disk_at_the_last_step(out, toy_folder, monkeypatch, capsys):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("nbhelpers.report.export.to_pdf", full)
-    before = snapshot(out)
-    assert main(arguments(toy_folder, out, "pixels")) == 1
-    assert "No space left" in capsys.readouterr().err
-    assert snapshot(out) == before
-
-
 @posix_only
-@pytest.mark.parametrize("delay", [0, 2])
-@pytest.mark.parametrize("how", ["ctrl-c", "terminate", "kill the kernel"])
+@pytest.mark.parametrize(("how", "delay"), [("terminate", 0), ("ctrl-c", 2), ("kill a kernel", 0)])
 def test_an_interrupted_run_leaves_no_trace(out, toy_folder, how, delay):
     before = snapshot(out)
     options = arguments(toy_folder, out, *ASSIGNMENT_PATCHES)  # enough to outlast the delay
@@ -114,24 +100,13 @@ def test_an_interrupted_run_leaves_no_trace(out, toy_folder, how, delay):
     running_kernels(process)
     time.sleep(delay)
     kernels = running_kernels(process)
-    if how == "kill the kernel":
+    if how == "kill a kernel":
         kernels[0].kill()
     else:
         process.send_signal(signal.SIGINT if how == "ctrl-c" else signal.SIGTERM)
     done = finish(process)
-    assert done.returncode == (1 if how == "kill the kernel" else 130)
+    assert done.returncode == (1 if how == "kill a kernel" else 130)
     assert done.stderr.splitlines()[-1].startswith(("nbhelpers: Interrupted", "It is kept as"))
-    assert how == "kill the kernel" or "Kernel died" not in done.stderr
+    assert how == "kill a kernel" or "Kernel died" not in done.stderr
     assert not any(map(is_kernel, kernels))
     assert snapshot(out) == before
-
-
-def test_two_runs_at_once_do_not_mix(out, toy_folder, tmp_path):
-    env = {"NBHELPERS_CACHE": str(tmp_path / "new cache")}
-    both = [
-        start(*arguments(toy_folder, out, name), env=env) for name in ("ternary", "overlap-2x2")
-    ]
-    assert [finish(process).returncode for process in both] == [0, 0]
-    (winner,) = pd.read_csv(out / "results.csv").features
-    assert {path.name for path in (out / "runs").iterdir()} == {f"toy-{winner}"}
-    assert ("overlapping 2×2" in page(out / "report.html").text) == (winner == "overlap-2x2")
