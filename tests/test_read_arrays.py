@@ -284,3 +284,11 @@ def test_other_formats_are_named_with_their_conversion(tmp_path, toy, name, cont
     for load in load_dataset, lambda path: load_images(path, like=toy):
         with pytest.raises(InputError, match=message):
             load(tmp_path)
+
+
+def test_two_matlab_files_with_the_same_variables_are_rivals(tmp_path):
+    for name, split in ("a", "train"), ("b", "test"):
+        own = {"X": GREY[f"x_{split}"], "y": GREY[f"y_{split}"]}
+        scipy.io.savemat(tmp_path / f"{name}.mat", own)
+    with pytest.raises(InputError, match=r"could be the images: a\.mat/X and b\.mat/X"):
+        load_dataset(tmp_path)

@@ -2,7 +2,8 @@
 
     file → values as stored → ink, 0 to 255 → three levels
 
-load.py           lists the files, tells their format from their names, and calls a reader
+load.py           load_dataset, and its options
+detect.py         tells a path's format from its files' names, and calls a reader
 formats/          a reader for each format
 assemble.py       makes the Dataset (dataset.py) of what a reader found
 preprocessing.py  the scale, polarity and thresholds, which are alike for the whole data set

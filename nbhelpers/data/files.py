@@ -33,8 +33,8 @@ DAMAGED = " It is cut short, damaged or of another kind."
 class File(NamedTuple):
     source: Path
     parts: tuple[str, ...]
-    size: int
-    opener: Callable[[], Any]  # gives a stream of bytes
+    size: int = 0
+    opener: Callable[[], Any] = io.BytesIO  # gives a stream; an array in memory has only a name
 
     def __str__(self) -> str:
         return str(self.source.joinpath(*self.parts))

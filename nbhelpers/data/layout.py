@@ -1,5 +1,6 @@
 """What names say: a file's format, its split, and whether it holds images or labels."""
 
+import io
 import re
 from collections.abc import Container, Iterable
 from typing import NamedTuple
@@ -133,11 +134,14 @@ def pair_up(where: object, files: list[File], are_tables: bool = False) -> Choic
 
 
 def _only(where: object, roles: dict[File, Role], wanted: Role) -> File | None:
-    """Copies count once. An array in memory has no size, and is never taken for a copy."""
+    """Copies count once, such as a file beside its gzipped form."""
     files = [file for file in roles if roles[file] == wanted]
-    if len(files) > 1:
-        contents = {tuple(map(hash, file.blocks())) if file.size else file for file in files}
-        if len(contents) > 1:
-            what = " ".join(wanted).strip()
-            raise InputError(f"{where}: two files could be the {what}: {names(files)}. {NAMING}")
+    if len(files) > 1 and len(set(map(_content, files))) > 1:
+        what = " ".join(wanted).strip()
+        raise InputError(f"{where}: two files could be the {what}: {names(files)}. {NAMING}")
     return files[0] if files else None
+
+
+def _content(file: File) -> object:
+    is_in_memory = file.opener is io.BytesIO
+    return file if is_in_memory else tuple(map(hash, file.blocks()))

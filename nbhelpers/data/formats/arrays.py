@@ -3,6 +3,8 @@
 import math
 import re
 import struct
+from collections.abc import Mapping
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -13,13 +15,40 @@ from ...errors import InputError, refusing
 from ..files import File
 from ..grey import BYTES, LEVELS, Shape, are_levels, overflows, scaled, span_of
 from ..labels import as_labels
-from ..layout import Pair
+from ..layout import Pair, pair_up
 from ..limits import check_limit, check_same_size, check_size
 from ..stored import Options, Part, Stored
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 NARROWER = 3  # test values whose range is so many times narrower are on another scale
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def read_memory(source: object, options: Options) -> Stored:
+    match source:
+        case [[x, y], [x_test, y_test]]:  # as Keras gives them
+            source = {"x_train": x, "y_train": y, "x_test": x_test, "y_test": y_test}
+        case [x, y]:
+            source = {"X": x, "y": y}
+    if not isinstance(source, Mapping) or not source:
+        raise InputError("Give a name, a path, (X, y) or a dict of images and labels.")
+    keys = [key for key in source if key != "data" or "images" not in source]  # a Bunch has both
+    arrays = {File(Path(), (str(key),)): source[key] for key in keys}
+    pairs, notes = pair_up("The arrays", list(arrays))
+    parts = []
+    for pair in pairs:
+        parts.append(as_part(pair, arrays[pair.images], arrays[pair.labels], options.shape))
+    return on_one_scale(parts, notes, options)
+
+
+def read_arrays(
+    where: object, files: list[File], shape: Shape | None
+) -> tuple[list[Part], list[str]]:
+    pairs, notes = pair_up(where, files)
+    parts = []
+    for pair in pairs:
+        parts.append(as_part(pair, read_array(pair.images), read_array(pair.labels), shape))
+    return parts, notes
 
 
 def as_part(pair: Pair, images: ArrayLike, labels: ArrayLike, shape: Shape | None) -> Part:
@@ -92,10 +121,6 @@ def shape_of_row(n_values: int, shape: Shape | None) -> Shape | None:
 def _is_emnist(where: object) -> bool:
     """EMNIST's files, and the tables made of them, hold each image transposed."""
     return isinstance(where, File) and bool(re.match(r"emnist[-_].*(ubyte|csv)", where.name))
-
-
-def read_arrays(pair: Pair, shape: Shape | None) -> Part:
-    return as_part(pair, read_array(pair.images), read_array(pair.labels), shape)
 
 
 def read_array(file: File) -> np.ndarray:

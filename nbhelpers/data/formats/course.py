@@ -12,7 +12,7 @@ from ..builtin import DIGESTS
 from ..dataset import Split, digest_of
 from ..files import File
 from ..grey import LEVELS, Shape
-from ..layout import Pair
+from ..layout import Pair, pair_up
 from ..limits import MAX_IMAGES, MAX_SIDE, check_size
 from ..stored import Part, Stored
 
@@ -32,7 +32,10 @@ class Stack(NamedTuple):
         return f"{self.pair.images} has {len(self.lines):,} lines for {labels}"
 
 
-def read_course(pairs: list[Pair], shape: Shape | None) -> Stored:
+def read_course(where: object, files: list[File], shape: Shape | None) -> Stored:
+    pairs, _ = pair_up(where, files)
+    if len(pairs) < 2:
+        raise InputError(f"{where}: found no test images or test labels.")
     stacks = [_read_stack(pair) for pair in pairs]
     notes = []
     try:

@@ -42,9 +42,10 @@ def _arrange(files: list[File], label_column: str | None) -> tuple[list[Labelled
             if not catalogue.tables:
                 raise
         else:
-            catalogue.check_agrees_with(_together(splits))
-            _check_no_class_vanishes(files, _together(splits))
-            return splits, notes + _unread(files, _together(splits))
+            used = _together(splits)
+            catalogue.check_agrees_with(used)
+            _check_no_class_vanishes(files, used)
+            return splits, notes + _unread(files, used)
     splits, notes = catalogue.splits(label_column)
     others = [file for file in files if file not in catalogue.tables]
     return splits, notes + _unread(others, _together(splits))
@@ -58,29 +59,26 @@ def _by_folder(pictures: list[File]) -> tuple[list[Labelled], list[str]]:
     """Split folders have exact names, so `test_rotated` is no test set."""
     depth = shared_depth({file.parts[:-2] for file in pictures})
     tops = {file.parts[depth] for file in pictures if len(file.parts) > depth + 2}
-    present = {SPLITS.get(name.lower(), "") for name in tops}
-    groups: list[list[File]] = [pictures]
+    folders: dict[str, str] = {}
+    for name in sorted(tops):
+        split = SPLITS.get(name.lower())
+        if split and folders.setdefault(split, name) != name:
+            both = f"{folders[split]} and {name}"
+            raise InputError(f"The folders {both} could each be the {split} set. Keep one of them.")
+    groups = [pictures]
     notes: list[str] = []
-    if "training" in present:
-        wanted, notes = in_use(present)
-        groups = [_in_folder_of(split, pictures, depth) for split in wanted]
+    if "training" in folders:
+        wanted, notes = in_use(folders)
+        groups = [[f for f in pictures if f.parts[depth] == folders[split]] for split in wanted]
         depth += 1
     for file in chain(*groups):
         if len(file.parts) != depth + 2 or file.parts[-2].lower() == "test":
             raise InputError(f"{file}: out of place. {LAYOUT}")
     splits = [{file: file.parts[-2] for file in group} for group in groups]
     classes = set(_together(splits).values())
-    if len(classes) < 2 or all(role(name)[0] for name in classes):
+    if len(classes) < 2 or all(role(name).split for name in classes):
         raise InputError(f"{pictures[0].source}: found only {listing(sorted(classes))}. {LAYOUT}")
     return splits, notes
-
-
-def _in_folder_of(split: str, pictures: list[File], depth: int) -> list[File]:
-    own = [file for file in pictures if SPLITS.get(file.parts[depth].lower()) == split]
-    if len(folders := {file.parts[depth] for file in own}) > 1:
-        both = listing(sorted(folders))
-        raise InputError(f"The folders {both} could each be the {split} set. Keep one of them.")
-    return own
 
 
 def _check_no_class_vanishes(files: list[File], used: Labelled) -> None:
@@ -94,7 +92,7 @@ def _check_no_class_vanishes(files: list[File], used: Labelled) -> None:
 
 
 def _unread(files: list[File], used: Labelled) -> list[str]:
-    """A note on the files that were passed over, by folder and cause."""
+    """A note on the files that were not read, by folder and cause."""
     homes = {file.parts[:-2] for file in used}
     depth = shared_depth(homes)
     unread: Counter[str] = Counter()

@@ -10,7 +10,7 @@ from ...text import counted
 from ..files import File
 from ..grey import Shape
 from ..labels import NUMBER, ONE_HOT, from_cells
-from ..layout import Pair
+from ..layout import Pair, pair_up
 from ..stored import Options, Part
 from .arrays import as_part, shape_of_row
 from .bitmaps import holds_bitmaps, read_bitmaps
@@ -40,9 +40,9 @@ class Rows(NamedTuple):
     notes: list[str]
 
 
-def read_tables(pairs: list[Pair], options: Options) -> tuple[list[Part], list[str]]:
+def read_tables(where: object, files: list[File], options: Options) -> tuple[list[Part], list[str]]:
+    pairs, notes = pair_up(where, files, are_tables=True)
     parts: list[Part] = []
-    notes: list[str] = []
     for pair in pairs:
         if pair.images == pair.labels:
             rows = read_table(pair.images, options.shape, options.label_column)
