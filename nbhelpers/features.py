@@ -133,14 +133,24 @@ class Patches(FeatureSet):
             raise InputError(f"A {size} patch does not fit {height}×{width} images.")
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        down, across = self._corners()
-        parts = []
+        corners = self.pixel_grid()[self._corners()].ravel()
+        codes = np.empty((len(corners), len(images)), np.min_scalar_type(self.n_values - 1))
         for batch in image_batches(images, pixels=PIXELS_AT_ONCE):
-            # With the images last, each slice below consists of long runs of memory.
-            ink = np.moveaxis(images[batch] > BLANK, 0, -1).view(np.uint8).copy()
-            strips = join_bits([ink[:, j:][:, across] for j in range(self.columns)], 1)
-            parts.append(join_bits([strips[i:][down] for i in range(self.rows)], self.columns))
-        return np.moveaxis(np.dstack(parts), -1, 0)
+            codes[:, batch] = self._code_at_each_pixel(images[batch]).T[corners]
+        return codes.T
+
+    def _code_at_each_pixel(self, images: np.ndarray) -> np.ndarray:
+        """The patch that begins there: (n, rows · columns). Near the edges it is meaningless.
+
+        In one long line of pixels, the next column is 1 further on, and the next row `width`.
+        """
+        n, _, width = images.shape
+        ink = np.zeros(images.size + self.rows * width, np.uint8)
+        ink[: images.size] = images.ravel() > BLANK
+        length = len(ink) - width
+        strips = join_bits([ink[j:][:length] for j in range(self.columns)], bits=1)
+        rows = [strips[i * width :][: images.size] for i in range(self.rows)]
+        return join_bits(rows, bits=self.columns).reshape(n, -1)
 
     def pixels_read(self) -> np.ndarray:
         windows = sliding_window_view(self.pixel_grid(), (self.rows, self.columns))

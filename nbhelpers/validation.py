@@ -58,10 +58,18 @@ def check_values(n_values: int | None, codes: np.ndarray, who: str = "NaiveBayes
     return int(V)
 
 
-def check_labels(y: ArrayLike, X: Sized) -> np.ndarray:
+def as_labels(y: ArrayLike, X: Sized) -> np.ndarray:
+    """One label for each row of X."""
     with refusing(ValueError):
         labels = validation.column_or_1d(y, warn=True)
         validation.check_consistent_length(X, labels)
+    return labels
+
+
+def check_labels(y: ArrayLike, X: Sized) -> np.ndarray:
+    """Classes, and not a continuous target."""
+    labels = as_labels(y, X)
+    with refusing(ValueError):
         check_classification_targets(labels)
     return labels
 

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..features import FeatureSet, TakesImages
 from ..images import BLACK, check_images, image_batches
 from ..model import MapClassifier, NaiveBayes, Priors
-from ..validation import check_k, check_labels
+from ..validation import as_labels, check_k
 from .augmentation import Augmentation
 from .calibration import fit_temperature
 from .steps import Preparation, prepare
@@ -64,7 +64,7 @@ class ImageClassifier(MapClassifier, TakesImages):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Sets model_, k_, temperature_ and cv_accuracy_ (by k, if k was searched for)."""
         images = self._first_images(X)
-        return self._fit(images, check_labels(y, images), self.k)
+        return self._fit(images, as_labels(y, images), self.k)
 
     @one_thread
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:

@@ -19,4 +19,4 @@ def make_classifier(
     recipe = parse_recipe(features)
     if recipe.family == "recipe":
         return RecipeClassifier(recipe.name, parse_k(k), priors, calibrate, seed)
-    return assemble(recipe, k=parse_k(k), priors=priors, calibrate=calibrate, seed=seed)
+    return assemble(recipe, parse_k(k), priors, calibrate, seed)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError, refusing
 from ..features import FeatureSet, Patches, Pixels, Ternary
+from ..model import Priors
 from ..validation import check_k
 from .augmentation import AUGMENTATIONS
 from .classifier import ImageClassifier
@@ -70,8 +71,14 @@ def parse_recipe(features: object) -> Recipe:
     return Recipe(name, name, "other", steps=tuple(steps), sources=base.sources, base=base.base)
 
 
-def assemble(recipe: Recipe, **parameters: object) -> ImageClassifier:
-    """The classifier of a feature set and its steps, with any of ImageClassifier's parameters."""
+def assemble(
+    recipe: Recipe,
+    k: float | str = "cv",
+    priors: Priors = "empirical",
+    calibrate: bool = False,
+    seed: int = 0,
+) -> ImageClassifier:
+    """The classifier of a feature set and its steps."""
     if not isinstance(recipe.base, FeatureSet):
         uses = "Give it to `evaluate` or `nbhelpers report`; here a feature set is needed."
         raise InputError(f"{recipe.name} is a whole classifier. {uses}")
@@ -79,8 +86,7 @@ def assemble(recipe: Recipe, **parameters: object) -> ImageClassifier:
     augmentations = [AUGMENTATIONS[step] for step in recipe.steps if step in AUGMENTATIONS]
     augment = augmentations[0] if augmentations else None
     boost = "boost" in recipe.steps
-    classifier = ImageClassifier(recipe.base, prepare=prepare, augment=augment, boost=boost)
-    return classifier.set_params(**parameters)
+    return ImageClassifier(recipe.base, k, priors, calibrate, prepare, augment, boost, seed)
 
 
 def parse_k(k: object) -> float | str:
