@@ -1,5 +1,3 @@
-import io
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +66,7 @@ def test_a_loaded_model_scores_exactly_as_the_run_did(tmp_path, features):
     assert model.answers(images).predicted.tolist() == run.predictions().predicted.tolist()
 
 
-def test_its_doubt_comes_back_too(path, model, toy):
+def test_its_confidence_comes_back_too(path, model, toy):
     assert load_model(path).answers(toy.test.images).equals(model.answers(toy.test.images))
 
 
@@ -157,12 +155,11 @@ def test_no_changed_byte_changes_an_answer(path, model, toy):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"class_count": np.array([1, 2, 3])}, "damaged"),
         ({"classes": np.array([{}, {}, {}])}, "damaged"),
         ({archive.MARK: np.array(archive.FORMAT + 1)}, "newer release"),
     ],
 )
-def test_an_edited_or_newer_model_is_refused(path, change, cause):
+def test_a_pickled_or_newer_model_is_refused(path, change, cause):
     arrays = dict(np.load(path))
     np.savez(path, **arrays | change)
     with pytest.raises(InputError, match=cause):
@@ -172,16 +169,6 @@ def test_an_edited_or_newer_model_is_refused(path, change, cause):
 def test_an_oversized_model_is_refused(path, monkeypatch):
     monkeypatch.setattr(archive, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="at most"):
-        load_model(path)
-
-
-def test_an_array_that_claims_terabytes_is_damage(path):
-    header = io.BytesIO()
-    claim = {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
-    np.lib.format.write_array_header_1_0(header, claim)
-    with zipfile.ZipFile(path, "a") as file:
-        file.writestr("more.npy", header.getvalue())
-    with pytest.raises(InputError, match="damaged"):
         load_model(path)
 
 

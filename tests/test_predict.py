@@ -10,7 +10,7 @@ from helpers import GREYS, as_text, finish, start, succeed
 from PIL import Image
 from sklearn.datasets import load_digits
 
-from nbhelpers import InputError, load_dataset, train_model
+from nbhelpers import InputError, load_dataset, load_images, train_model
 from nbhelpers.cli import predict as command
 from nbhelpers.cli.arguments import parse_arguments
 from nbhelpers.data.grey import LEVEL_INK
@@ -132,6 +132,18 @@ def test_confidence_is_near_the_accuracy_on_very_small_images():
     accuracy = (answers.predicted == data.test.labels.astype(str)).mean()
     assert accuracy - 0.12 < answers.confidence.mean() < accuracy
     assert answers.unsure.mean() < 0.2
+
+
+@pytest.mark.parametrize("features", ["overlap-2x2", "flatten+overlap-2x2", "grey-ferns-64x6"])
+def test_an_image_that_does_not_suit_the_model_is_unsure(sample, features):
+    paper = np.random.default_rng(0).integers(190, 194, (1000, 28, 28))
+    photos = np.uint8(paper - sample.test.grey // 2)
+    data = load_dataset((photos, sample.test.labels))
+    model = train_model(data, features, 1)
+    stripes = np.uint8(190 - 100 * (np.indices((28, 28)).sum(axis=0) % 6 < 2))
+    for odd in np.uint8(paper[0]), np.full((28, 28), 254, np.uint8), stripes:
+        assert model.answers(load_images(odd, like=model)).unsure.all()
+    assert model.answers(load_images(photos[::5], like=model)).unsure.mean() < 0.3
 
 
 def test_show_draws_each_picture_beside_what_the_model_saw(run, new, toy, monkeypatch):

@@ -127,7 +127,7 @@ def _plan(data: Dataset, features: Sequence[str]) -> Study:
 
 @one_thread
 def _try_flatten(data: Dataset, features: str) -> FlattenTrial:
-    train, thresholds = data.train, data.reading.thresholds
+    train, thresholds = data.train, data.preprocessing.thresholds
     trial = Trial(train.grey, train.labels, thresholds, k=None, priors="empirical", seed=0)
     as_stored, flattened = trial.validate(features), trial.validate(f"flatten+{features}")
     return FlattenTrial(features, as_stored["validation"], flattened["validation"])

@@ -53,10 +53,11 @@ def predict(args: Namespace) -> int:
         table = model.answers(images).round({"confidence": 4})
         table.insert(0, "image", [each.name for each in readable])
         sys.stdout.buffer.write(to_csv(table))
+        images = model.classifier.flattened(images[: sheet.MOST])
     else:
         images, table = np.zeros(0), pd.DataFrame()
     if args.show:
-        sheet.write(args.show, seen, images, table)
+        sheet.write(args.show, seen, images, table.head(sheet.MOST))
         if len(seen) > sheet.MOST:
             print(f"{args.show} shows the first {sheet.MOST} images.", file=sys.stderr)
     return DONE if len(readable) == len(seen) else REFUSED
@@ -70,7 +71,7 @@ def _trained(data: Dataset, args: Namespace) -> Predictor:
     from ..predict.training import data_recipe, train_model  # a saved model need not wait for these
 
     features = args.features or data_recipe(data)
-    notes = [*data.notes, "Generated digits are added."] if data.kind == "digits" else data.notes
+    notes = [*data.notes, "Synthetic digits are added."] if data.kind == "digits" else data.notes
     print(f"Training {features} on {data}", *notes, sep="\n  ", file=sys.stderr, flush=True)
     return train_model(data, features, args.k or "cv")
 

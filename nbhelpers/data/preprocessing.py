@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from ..images import BLACK
 from .grey import BYTES, COURSE_THRESHOLDS, Shape, Span, Thresholds, border, to_levels
 from .migration import Cleaning, migrated
 
@@ -73,7 +74,10 @@ class InputFormat:
     grey: bool = False
 
     def for_model(self, ink: np.ndarray) -> np.ndarray:
-        return ink if self.grey else to_levels(ink, self.preprocessing.thresholds)
+        if not self.grey:
+            return to_levels(ink, self.preprocessing.thresholds)
+        is_blank = ink.max() <= BLACK  # a model would take so faint a trace for levels
+        return np.zeros_like(ink) if is_blank else ink
 
     def taking(self, grey: bool) -> Self:
         return replace(self, grey=grey)

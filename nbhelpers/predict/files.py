@@ -10,6 +10,7 @@ import numpy as np
 from scipy import ndimage
 from sklearn.base import clone
 
+from ..checksum import checksum
 from ..data.preprocessing import InputFormat, Preprocessing
 from ..errors import InputError, refusing
 from ..features import FeatureSet
@@ -17,9 +18,9 @@ from ..images import BLACK, FULL_INK
 from ..recipes.names import parse_recipe
 from ..recipes.state import restore_classifier, state_of
 from ..recipes.training import codes_of
-from .archive import Arrays, check_replaceable, checksum, damaged, read_arrays, write_arrays
-from .doubt import Doubt
-from .likeness import Likeness
+from .archive import Arrays, check_replaceable, damaged, read_arrays, write_arrays
+from .confidence import Confidence
+from .novelty import Novelty
 from .predictor import Predictor
 
 if TYPE_CHECKING:
@@ -49,10 +50,11 @@ def load_model(path: str | os.PathLike[str], features: str | FeatureSet | None =
         if own and _fingerprint(classifier.features_, arrays["probes"]) != about["fingerprint"]:
             advice = "Name the one that it was trained with, as it was then, or train again."
             raise InputError(f"{path}: that feature set gives other codes. {advice}")
-        likeness = Likeness(arrays["likeness.means"], arrays["likeness.axes"])
-        doubt = Doubt(likeness, about["temperature"], about["farthest"], about["least_confidence"])
+        novelty = Novelty(arrays["likeness.means"], arrays["likeness.axes"])
+        limits = about["farthest"], about["least_confidence"]
+        confidence = Confidence(novelty, about["temperature"], *limits)
         wanted = _input_format(json.loads(arrays["form"].item()))
-        return Predictor(classifier, doubt, wanted, about["class_names"], about["title"])
+        return Predictor(classifier, confidence, wanted, about["class_names"], about["title"])
 
 
 def _input_format(stored: dict) -> InputFormat:
@@ -73,13 +75,14 @@ def _from_run(run: object) -> Predictor:
 
 
 def _arrays_of(model: Predictor) -> Arrays:
-    doubt, features = model.doubt, model.classifier.features_
+    confidence = model.confidence
+    features = model.classifier.features_
     about = {
         "title": model.title,
         "class_names": model.class_names,
-        "temperature": doubt.temperature,
-        "farthest": doubt.farthest,
-        "least_confidence": doubt.least_confidence,
+        "temperature": confidence.temperature,
+        "farthest": confidence.farthest,
+        "least_confidence": confidence.least_confidence,
     }
     arrays = state_of(model.classifier)
     if not features.built_in:
@@ -89,8 +92,8 @@ def _arrays_of(model: Predictor) -> Arrays:
     return arrays | {
         "about": np.array(json.dumps(about)),
         "form": np.array(json.dumps(asdict(model.input_format))),
-        "likeness.means": doubt.likeness.means,
-        "likeness.axes": doubt.likeness.axes,
+        "likeness.means": confidence.novelty.means,
+        "likeness.axes": confidence.novelty.axes,
     }
 
 
@@ -115,4 +118,5 @@ def _probes(features: FeatureSet) -> np.ndarray:
 
 
 def _fingerprint(features: FeatureSet, probes: np.ndarray) -> str:
-    return checksum({"codes": codes_of(features, probes).astype("<i8")})
+    codes = codes_of(features, probes).astype("<i8")
+    return checksum(f"codes <i8 {codes.shape}".encode(), codes.tobytes())

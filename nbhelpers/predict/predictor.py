@@ -1,4 +1,4 @@
-"""A fitted classifier, with all else that new images need: their form, names and doubt."""
+"""A fitted classifier, with all else that new images need: their format, names and confidence."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..data.preprocessing import InputFormat
 from ..recipes.classifier import ImageClassifier
 from ..recipes.threads import one_thread
-from .doubt import Doubt
+from .confidence import Confidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,7 +17,7 @@ class Predictor:
     """Its methods take what `load_images(source, like=predictor)` gives."""
 
     classifier: ImageClassifier
-    doubt: Doubt
+    confidence: Confidence
     input_format: InputFormat
     class_names: list[str]
     title: str  # what was trained, on what
@@ -36,7 +36,8 @@ class Predictor:
     def answers(self, images: ArrayLike) -> pd.DataFrame:
         """For each image: the name of its class, the confidence, and whether it is unsure."""
         scores = self.classifier.predict_joint_log_proba(images)
-        confidence, unsure = self.doubt.judge(np.asarray(images), scores)
+        flattened = self.classifier.flattened(np.asarray(images))
+        confidence, unsure = self.confidence.judge(flattened, scores)
         names = np.array(self.class_names, object)[scores.argmax(axis=1)]
         return pd.DataFrame({"predicted": names, "confidence": confidence, "unsure": unsure})
 

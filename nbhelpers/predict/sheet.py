@@ -34,11 +34,10 @@ def check_path(path: Path) -> None:
 
 
 def thumbnail(grey: np.ndarray) -> np.ndarray:
-    resampling = Image.Resampling.BOX  # which enlarges without blurring
     size = [max(1, round(SIDE * side / max(grey.shape))) for side in grey.shape[::-1]]
-    small = np.asarray(Image.fromarray(grey.astype(np.float32)).resize(size, resampling))
+    small = np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BOX))
     square = np.full((SIDE, SIDE), MARGIN, np.uint8)
-    square[: len(small), : small.shape[1]] = small.round().clip(0, WHITE)
+    square[: len(small), : small.shape[1]] = small
     return square
 
 
@@ -52,13 +51,13 @@ def write(path: Path, seen: Sequence[Seen], images: np.ndarray, table: pd.DataFr
     tiles = []
     rows = zip(images, table.itertuples(), strict=True)
     for each in seen[:MOST]:
-        image, verdict, doubted = None, "not read", True
+        image, verdict, is_red = None, "not read", True
         if each.ink is not None:
             image, row = next(rows)
             remark = "unsure" if row.unsure else f"{row.confidence:.2f}"
-            verdict, doubted = f"{label(row.predicted, 12)} ({remark})", row.unsure
+            verdict, is_red = f"{label(row.predicted, 12)} ({remark})", row.unsure
         caption = f"{label(Path(each.name).name, LONGEST_NAME)}\n{verdict}"
-        tiles.append(Tile(_pair(each.stored, image), caption, colour=RED if doubted else "black"))
+        tiles.append(Tile(_pair(each.stored, image), caption, colour=RED if is_red else "black"))
 
     drawing = png(draw_tiles(tiles, min(COLUMNS, len(tiles)), INCHES, None), dpi=170)
     notes = PngInfo()

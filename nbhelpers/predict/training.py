@@ -9,23 +9,23 @@ from ..data.load import Source, load_dataset
 from ..features import FeatureSet
 from ..recipes.classifier import ImageClassifier
 from ..recipes.names import Recipe, parse_recipe
-from .doubt import Doubt
-from .hands import with_hands
+from .confidence import Confidence
 from .predictor import Predictor
+from .synthetic import with_synthetic
 
 
 def train_model(
     data: Source, features: str | FeatureSet | Recipe | None = None, k: float | str = "cv"
 ) -> Predictor:
-    """What `nbhelpers train` saves. Digits are joined by generated ones, in other hands."""
+    """What `nbhelpers train` saves. Digits are joined by synthetic ones, in other styles."""
     data = load_dataset(data)
     recipe = parse_recipe(features or data_recipe(data))
     classifier = classifier_for(data, recipe, k, {})
-    split = with_hands(data)
+    split = with_synthetic(data)
     images = images_of(split, classifier.reads_grey and data.train.has_grey)
     classifier.fit(images, split.labels)
     predictor = _predictor(classifier, images, split.labels, data, recipe.name)
-    classifier.temperature_ = predictor.doubt.temperature
+    classifier.temperature_ = predictor.confidence.temperature
     return predictor
 
 
@@ -37,6 +37,8 @@ def from_run(run: Evaluation) -> Predictor:
 def _predictor(
     classifier: ImageClassifier, images: np.ndarray, labels: np.ndarray, data: Dataset, name: str
 ) -> Predictor:
-    doubt = Doubt.learn(classifier, images, labels)
+    confidence = Confidence.learn(classifier, images, labels)
     wanted = data.input_format.taking(classifier.fitted_on_grey_)
-    return Predictor(classifier, doubt, wanted, data.class_names, f"{name}, trained on {data.name}")
+    return Predictor(
+        classifier, confidence, wanted, data.class_names, f"{name}, trained on {data.name}"
+    )

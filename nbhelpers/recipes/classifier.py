@@ -134,6 +134,12 @@ class ImageClassifier(MapClassifier, TakesImages):
         """The images as the feature set gets them."""
         return self._prepared(self._checked(X))
 
+    def flattened(self, images: np.ndarray) -> np.ndarray:
+        """Ink after the step `flatten`, or the images as they are if the model lacks that step."""
+        if flatten not in self.prepare:
+            return images
+        return prepare([flatten], images if self.fitted_on_grey_ else LEVEL_INK[images.astype(int)])
+
     def trainer(self) -> Trainer:
         return Trainer(self.features, self.augment, self.boost, self.priors, self.seed)
 
@@ -159,12 +165,12 @@ class ImageClassifier(MapClassifier, TakesImages):
 
     def _prepared(self, images: np.ndarray) -> np.ndarray:
         """Flattening needs every shade, so it comes before the levels, and other steps after."""
-        flattens = flatten in self.prepare
-        if self.fitted_on_grey_ or flattens or self.features.reads_grey:
-            ink = images if self.fitted_on_grey_ else LEVEL_INK[images]
-            if flattens:
-                ink = prepare([flatten], ink)
-            images = ink if self.features.reads_grey else to_levels(ink, self.thresholds_)
+        images = self.flattened(images)
+        is_grey = self.fitted_on_grey_ or flatten in self.prepare
+        if is_grey and not self.features.reads_grey:
+            images = to_levels(images, self.thresholds_)
+        elif self.features.reads_grey and not is_grey:
+            images = LEVEL_INK[images]
         return prepare([step for step in self.prepare if step is not flatten], images)
 
     def _fit(self, images: np.ndarray, labels: np.ndarray, k: float | str) -> Self:

@@ -6,11 +6,14 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from ..grey import COURSE_THRESHOLDS
 from .find import find_digit
 from .strokes import bounds, extent, stroke_width
 
 SIDE, BOX = 28, 20  # in pixels of the finished image
-PEN, BOLD_PEN = 2.4, 3.2
+USUAL_WIDTH, BOLD_WIDTH = 2.4, 3.2  # of MNIST's strokes
+LEAST_BOX, LARGEST_BOX = 15, 22  # of a digit that needs no scaling
+SOLID = 0.4  # of a resized stroke's strength
 ZOOM = 5  # strokes are worked on at this many times that size
 
 
@@ -22,10 +25,11 @@ def read_digit(grey: np.ndarray) -> np.ndarray | None:
 
 def is_centred(ink: np.ndarray) -> bool:
     """Whether 28×28 pixels of ink are in MNIST's format already."""
-    if ink.max() < 192:
+    grey_begins, black_begins = COURSE_THRESHOLDS
+    if ink.max() < black_begins:
         return False
     offset = abs(np.array(ndimage.center_of_mass(ink)) - SIDE / 2).max()
-    return offset <= 1 and BOX - 5 <= extent(ink >= 20) <= BOX + 2
+    return offset <= 1 and LEAST_BOX <= extent(ink >= grey_begins) <= LARGEST_BOX
 
 
 def centred(strokes: np.ndarray) -> np.ndarray:
@@ -41,30 +45,30 @@ def centred(strokes: np.ndarray) -> np.ndarray:
 
 
 def with_mnist_width(strokes: np.ndarray) -> np.ndarray:
-    """Strokes (0 to 1) as a mask, made about as wide as those of MNIST's pens."""
+    """Strokes (0 to 1) as a mask, made about as wide as MNIST's."""
     scaled = _scaled(strokes)
-    solid = np.pad(scaled > 0.4 * scaled.max(), 2 * ZOOM)
-    pen = stroke_width(solid) / ZOOM
-    if pen < PEN:
-        return ndimage.distance_transform_edt(~solid) <= ZOOM * (PEN - pen) / 2
+    solid = np.pad(scaled > SOLID * scaled.max(), 2 * ZOOM)
+    width = stroke_width(solid) / ZOOM
+    if width < USUAL_WIDTH:
+        return ndimage.distance_transform_edt(~solid) <= ZOOM * (USUAL_WIDTH - width) / 2
     depth = ndimage.distance_transform_edt(solid)
     spine = ndimage.maximum_filter(depth, 2 * ZOOM + 1)
     # A pixel stays on each side of the spine, so that the thin parts of a bold digit survive.
-    pared = np.minimum(ZOOM * (pen - BOLD_PEN) / 2, spine - ZOOM)
+    pared = np.minimum(ZOOM * (width - BOLD_WIDTH) / 2, spine - ZOOM)
     return depth > pared.clip(0)
 
 
-def inked(paths: Sequence[np.ndarray], pen: float = PEN) -> np.ndarray:
-    """Paths of (x, y) points, as 28×28 ink. They are scaled before the pen draws them."""
+def inked(paths: Sequence[np.ndarray], width: float = USUAL_WIDTH) -> np.ndarray:
+    """Paths of (x, y) points, as 28×28 ink. They are scaled before they are drawn."""
     low, high = np.vstack(paths).min(axis=0), np.vstack(paths).max(axis=0)
-    scale = ZOOM * (BOX - pen) / max((high - low).max(), 1e-9)
+    scale = ZOOM * (BOX - width) / max((high - low).max(), 1e-9)
     canvas = Image.new("L", (SIDE * ZOOM, SIDE * ZOOM))
     draw = ImageDraw.Draw(canvas)
     for path in paths:
         points = (path - (low + high) / 2) * scale + SIDE * ZOOM / 2
-        draw.line(points.ravel().tolist(), fill=1, width=round(pen * ZOOM))
+        draw.line(points.ravel().tolist(), fill=1, width=round(width * ZOOM))
         for point in points.tolist():
-            draw.circle(point, (pen * ZOOM - 1) / 2, fill=1)
+            draw.circle(point, (width * ZOOM - 1) / 2, fill=1)
     return centred(np.asarray(canvas))
 
 

@@ -1,4 +1,4 @@
-"""Generated digits: the hands that MNIST's writers lack, and print.
+"""Synthetic digits: the styles of handwriting that MNIST lacks, and print.
 
 They are added to the training images for new pictures, and never to those of a report.
 """
@@ -25,17 +25,17 @@ FONTS = [
 FONT_SIZE = 96
 OUTLINED = 0.1  # the share of printed digits that are hollow
 
-TREMOR = 3.2  # how far each point of a form strays, where a digit is 100 tall
+TREMOR = 3.2  # how far each point of an outline strays, where a digit is 100 tall
 SWAY = 5  # how far whole parts stray
 STEPS = 6  # straight pieces from one point of a curve to the next
-PENS = 1.3, 1.8, 2.4, 2.4, 2.4, 2.4, 2.8, 3.3, 4  # widths, in pixels of the finished image
+STROKE_WIDTHS = 1.3, 1.8, 2.4, 2.4, 2.4, 2.4, 2.8, 3.3, 4  # in pixels of the finished image
 
 
-def with_hands(data: Dataset) -> Split:
-    """The training images, and generated digits after them if the data set is one of digits."""
+def with_synthetic(data: Dataset) -> Split:
+    """The training images, and synthetic digits after them if the data set is one of digits."""
     if data.kind != "digits":
         return data.train
-    ink, digits = generated_digits()
+    ink, digits = synthetic_digits()
     levels = to_levels(ink, data.preprocessing.thresholds)
     images = np.concatenate([data.train.images, levels])
     labels = np.concatenate([data.train.labels, data.classes[digits]])
@@ -43,7 +43,7 @@ def with_hands(data: Dataset) -> Split:
 
 
 @cache
-def generated_digits(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def synthetic_digits(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Ink of shape (n, 28, 28), and the digit that each image shows."""
     rng = np.random.default_rng(seed)
     images, digits = [], []
@@ -55,18 +55,18 @@ def generated_digits(seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def written(digit: int, rng: np.random.Generator) -> np.ndarray:
-    """One of the digit's forms, in an unsteady hand."""
-    forms = _forms()[digit]
-    ways = [rng.choice(stroke.split("/")) for stroke in forms[rng.integers(len(forms))]]
+    """One of the digit's outlines, with random distortions."""
+    outlines = _outlines()[digit]
+    ways = [rng.choice(stroke.split("/")) for stroke in outlines[rng.integers(len(outlines))]]
     strokes = [way.split() for way in ways if way.strip() != "-"]
 
     names = list(dict.fromkeys(name for stroke in strokes for name in stroke))
     points = np.array([name.split(",") for name in names], float)
     points = _swayed(points, rng) + rng.normal(0, TREMOR, points.shape)
-    moved = dict(zip(names, points @ _posture(rng).T, strict=True))
+    moved = dict(zip(names, points @ _affine(rng).T, strict=True))
 
     curves = [_curve(np.array([moved[name] for name in stroke])) for stroke in strokes]
-    return inked(curves, pen=rng.choice(PENS))
+    return inked(curves, width=rng.choice(STROKE_WIDTHS))
 
 
 def printed(digit: int, rng: np.random.Generator) -> np.ndarray:
@@ -79,13 +79,13 @@ def printed(digit: int, rng: np.random.Generator) -> np.ndarray:
     ImageDraw.Draw(page).text(
         tuple(middle), str(digit), fill, font, "mm", stroke_width=rim, stroke_fill=255
     )
-    back = np.linalg.inv(_posture(rng, freedom=0.5))
+    back = np.linalg.inv(_affine(rng, freedom=0.5))
     mapping = np.column_stack([back, middle - back @ middle]).ravel().tolist()
     page = page.transform(page.size, Image.Transform.AFFINE, mapping, Image.Resampling.BILINEAR)
     return centred(with_mnist_width(np.asarray(page) / 255))
 
 
-def _posture(rng: np.random.Generator, freedom: float = 1) -> np.ndarray:
+def _affine(rng: np.random.Generator, freedom: float = 1) -> np.ndarray:
     """A matrix that widens or narrows, slants and turns points (x, y)."""
     widening, slant, turn = rng.normal(0, [0.22, 0.16, 0.08]) * freedom
     return np.array([[np.exp(widening), -slant - turn], [turn, 1]])
@@ -110,9 +110,9 @@ def _spline(n_points: int) -> np.ndarray:
 
 
 @cache
-def _forms() -> dict[int, list[list[str]]]:
-    text = resources.files(__package__).joinpath("hands.toml").read_text("utf-8")
-    return {int(digit): list(forms.values()) for digit, forms in tomllib.loads(text).items()}
+def _outlines() -> dict[int, list[list[str]]]:
+    text = resources.files(__package__).joinpath("synthetic.toml").read_text("utf-8")
+    return {int(digit): list(outlines.values()) for digit, outlines in tomllib.loads(text).items()}
 
 
 @cache

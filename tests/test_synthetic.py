@@ -6,10 +6,10 @@ from nbhelpers import load_images, make_classifier, train_model
 from nbhelpers.data.grey import to_levels
 from nbhelpers.data.new import read_each
 from nbhelpers.data.photo.digit import inked, is_centred
-from nbhelpers.predict.hands import PRINTED, WRITTEN, generated_digits, with_hands, written
+from nbhelpers.predict.synthetic import PRINTED, WRITTEN, synthetic_digits, with_synthetic, written
 
 FEATURES = "deskew+ferns-512x6+boost"
-OTHER_HANDS = [  # straight strokes, as a mouse draws them
+OTHER_STYLES = [  # straight strokes, as a mouse draws them
     (1, [[(0, 50), (40, 0), (42, 100)]]),
     (1, [[(0, 70), (45, 0), (50, 100)]]),
     (1, [[(5, 28), (35, 0), (35, 100)], [(5, 100), (65, 100)]]),
@@ -24,8 +24,8 @@ def model(sample):
     return train_model(sample, FEATURES, 1)
 
 
-def test_generated_digits_are_in_the_form_of_the_training_images():
-    ink, digits = generated_digits()
+def test_synthetic_digits_are_in_the_form_of_the_training_images():
+    ink, digits = synthetic_digits()
     assert np.bincount(digits).tolist() == [WRITTEN + PRINTED] * 10
     assert np.mean([is_centred(image) for image in ink]) > 0.98
     assert len({image.tobytes() for image in ink}) == len(ink)
@@ -33,16 +33,16 @@ def test_generated_digits_are_in_the_form_of_the_training_images():
 
 
 def test_they_join_only_digits_and_leave_the_data_as_it_is(sample, toy):
-    assert with_hands(toy) is toy.train
+    assert with_synthetic(toy) is toy.train
     before = sample.digest()
-    assert (with_hands(sample).images[: len(sample.train)] == sample.train.images).all()
+    assert (with_synthetic(sample).images[: len(sample.train)] == sample.train.images).all()
     assert sample.digest() == before
 
 
-def test_they_teach_other_hands_and_cost_next_to_nothing(sample, model):
+def test_they_teach_other_styles_and_cost_next_to_nothing(sample, model):
     plain = make_classifier(FEATURES, 1).fit(sample.train.images, sample.train.labels)
-    digits = [digit for digit, _ in OTHER_HANDS]
-    drawings = to_levels(np.array([inked(list(map(np.array, paths))) for _, paths in OTHER_HANDS]))
+    digits = [digit for digit, _ in OTHER_STYLES]
+    drawings = to_levels(np.array([inked(list(map(np.array, paths))) for _, paths in OTHER_STYLES]))
     assert model.predict(drawings).tolist() == digits != plain.predict(drawings).tolist()
     test = sample.test.images, sample.test.labels
     assert model.classifier.score(*test) > plain.score(*test) - 0.01

@@ -1,7 +1,7 @@
-"""How unlike a class's training images is an image?
+"""A novelty score: how unlike a class's training images is an image?
 
 A classifier only says which class fits best, even where none fits. So each class also gets a
-Gaussian over a short description of the image: how much of its outline faces which way, where.
+Gaussian (probabilistic PCA) over a histogram of the image's oriented gradients.
 Model files hold these Gaussians, so the meaning of `describe` is fixed.
 """
 
@@ -22,9 +22,9 @@ LEAST_VARIANCE = 1e-5
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Novelty:
     means: np.ndarray  # (n_classes, length of a description)
-    axes: np.ndarray  # (n_classes, length, N_AXES), each shortened by how much it is forgiven
+    axes: np.ndarray  # (n_classes, length, N_AXES), each scaled by how usual it is
 
     @classmethod
     def fit(cls, descriptions: np.ndarray, truth: np.ndarray, n_classes: int) -> Self:
@@ -37,12 +37,12 @@ class Likeness:
             offsets = own - means[c]
             variances, directions = np.linalg.eigh(offsets.T @ offsets / len(own))
             rest = max(variances[:-N_AXES].mean(), LEAST_VARIANCE)
-            forgiven = 1 - rest / variances[-N_AXES:].clip(rest)
-            axes[c] = directions[:, -N_AXES:] * np.sqrt(forgiven)
+            discount = 1 - rest / variances[-N_AXES:].clip(rest)
+            axes[c] = directions[:, -N_AXES:] * np.sqrt(discount)
         return cls(means, axes)
 
-    def distances(self, descriptions: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        """Each image's squared distance from its class's mean, less what is usual in that class."""
+    def scores(self, descriptions: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """Each image's squared Mahalanobis distance from its class's mean, up to a factor."""
         distances = np.empty(len(descriptions))
         for c in np.unique(classes):
             offsets = descriptions[classes == c] - self.means[c]
