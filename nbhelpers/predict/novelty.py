@@ -45,8 +45,10 @@ class Novelty:
         """Each image's squared Mahalanobis distance from its class's mean, up to a factor."""
         distances = np.empty(len(descriptions))
         for c in np.unique(classes):
-            offsets = descriptions[classes == c] - self.means[c]
+            own = descriptions[classes == c]
+            offsets = own - self.means[c]
             usual = offsets @ self.axes[c]
+            usual[~own.any(axis=1)] = 0  # being blank is no usual variation
             distances[classes == c] = (offsets**2).sum(axis=1) - (usual**2).sum(axis=1)
         return distances
 
