@@ -119,8 +119,9 @@ def test_the_first_page_gives_each_result():
     report("", scoring(60), *patches, own("labels")).says(
         "toy has 60 training and 200 test images of 9×8 pixels, in 3 classes",
         "single pixels reach 60.0%, and patches 80.0% to 95.0%",
-        f"own classifier, Perceptron, gets {own('labels').accuracy:.1%}",
-    ).omits("One caution", "MNIST")
+        f"own classifier Perceptron reaches {own('labels').accuracy:.1%}",
+    ).omits("One caution", "MNIST", "boosted")
+    report("", made("pixels+boost", 1)).says("no longer plain Naive Bayes")
     report("", made(data=replace(DIGITS, name="sample"))).says("are not the course's")
     report("", recipe("best-digits", 90, {"ferns": 0.9})).says("did see the course's test")
 
@@ -130,8 +131,7 @@ def test_validation_picks_the_patches_and_test_scores_never_do():
     simple, large = (scoring(80, f"overlap-{size}", validation=90) for size in ("3x3", "4x4"))
     assert report("", lucky, large, simple).names["shown"] == [simple]
     report("Part 1.2", lucky, large, simple).says(
-        "validation favours overlapping 3×3",
-        "It scores 80.0%",
+        "it favours overlapping 3×3, which scores 80.0%",
         "| overlapping 2×2 | 1 | 70.00% | 95.0% | 91.0%–97.3% |",
     )
     assert report("Part 1.2", lucky, large, simple).text().count("(bold)") == 2
@@ -342,7 +342,7 @@ def test_the_winner_is_the_best_by_validation():
     runs = scoring(95, validation=70), scoring(80, "overlap-3x3", validation=90)
     own_data("", *runs).says("With “overlapping 3×3”, 80.0%").omits("also holds")
     own_data("Which features", *runs).says("than “overlapping 3×3” (90.0%)").omits("flatten")
-    own_data("Which features", *runs, detail="pixels").omits("No other run", "Left out")
+    own_data("Which features", *runs, detail="pixels").omits("No run does", "Left out")
     own_data("", made(data=corners(), k=1)).says("also holds all 10 test images")
 
 

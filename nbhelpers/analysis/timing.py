@@ -10,7 +10,7 @@ from ..features import Patches
 from ..model import NaiveBayes
 from ..recipes.threads import clock, one_thread
 
-# The smallest case: large enough that the work outweighs the fixed cost, whatever the data.
+# The smallest case: large enough that the work outweighs the fixed cost.
 FEATURES, IMAGES = 250, 4000
 FACTORS = 1, 2, 4
 MOST_CLASSES = 10
