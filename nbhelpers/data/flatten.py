@@ -12,6 +12,7 @@ LINE_QUANTILE = 0.25  # a ruled line fills its row or column, and a stroke does 
 STRONGEST_LINE = 0.5  # of the strongest ink
 PEAK_QUANTILE = 0.98
 LEAST_PEAK = 8  # so that a blank image stays blank
+FAINTEST = 20  # of 255: an image with nothing stronger shows only noise
 NOISE = 3  # times the median departure from the background
 LEAST_FLOOR, HIGHEST_FLOOR = 0.2, 0.4  # of the peak
 
@@ -24,7 +25,9 @@ def flatten(images: np.ndarray, peak_quantile: float = PEAK_QUANTILE) -> np.ndar
     noise = NOISE * np.median(abs(ink), axis=EACH_IMAGE, keepdims=True)
     floor = noise.clip(LEAST_FLOOR * peak, HIGHEST_FLOOR * peak)
     strength = (ink - floor) / (peak - floor)
-    return np.rint(255 * strength.clip(0, 1)).astype(np.uint8)
+    flat = np.rint(255 * strength.clip(0, 1)).astype(np.uint8)
+    flat[flat.max(axis=EACH_IMAGE) < FAINTEST] = 0
+    return flat
 
 
 def top_hat(images: np.ndarray) -> np.ndarray:
