@@ -1,5 +1,6 @@
 """Charts of curves, and of several runs side by side."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import TypeAlias
@@ -19,7 +20,7 @@ from .colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from .labels import label, name_ticks, verbatim, widest_inches
 
 Curves: TypeAlias = pd.DataFrame | Mapping[str, pd.Series]
-FAMILIES = {"single pixels": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlapping": (BLUE, "o")}
+FAMILIES = {"pixels|ternary": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlap": (BLUE, "o")}
 STYLES = [(BLUE, "o"), (ORANGE, "D"), (GREEN, "^"), (PURPLE, "v"), (GREY, "s")]
 CURVE_INCHES = 4.5  # the legend takes most of what is left
 ROW_INCHES = 0.19
@@ -82,7 +83,8 @@ def accuracy_chart(
     """Each run's test accuracy with its 95% interval, and optionally (hollow) at k of 0.1 to 10."""
     ax = _rows(names or [run.title for run in runs], ax)
     for row, run in enumerate(runs):
-        colour, marker = FAMILIES.get(run.recipe.family, (GREEN, "^"))
+        styles = (style for name, style in FAMILIES.items() if re.search(name, run.features))
+        colour, marker = next(styles, (GREEN, "^"))
         ax.plot(run.interval, [row, row], color=colour, lw=1.2)
         if in_range and run.k_in_range:
             ax.plot(run.test_curve[run.k_in_range], row, marker, mfc="white", mec=colour, ms=5)
