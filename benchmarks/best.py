@@ -1,6 +1,7 @@
 """The recipe `best` against its peers, in processor seconds of training on one core.
 
-python benchmarks/best.py svm FASHION | network FASHION TORCH_PYTHON | memory FASHION | cost COMMIT
+python benchmarks/best.py svm FASHION [DATA …]
+python benchmarks/best.py network FASHION TORCH_PYTHON | memory FASHION | cost COMMIT
 
 FASHION is the folder of Fashion-MNIST. TORCH_PYTHON is the python of an environment with PyTorch.
 """
@@ -43,17 +44,18 @@ def scored(model, known: np.ndarray, new: np.ndarray, data: Dataset) -> tuple[fl
 
 def row_of_best(data: Dataset) -> dict[str, object]:
     model = make_classifier("best")
+    model.set_params(thresholds=data.preprocessing.thresholds)
     known, new = (s.grey if s.has_grey else s.images for s in (data.train, data.test))
     accuracy, seconds = scored(model, known, new, data)
     return {"data": data.name, "best": accuracy, "seconds": seconds, "winner": model.winner_}
 
 
-def svm(fashion: str) -> None:
+def svm(fashion: str, *others: str) -> None:
     garments = load_dataset(fashion)
     sets = [replace(garments, name=f"{n} garments", train=garments.train[:n]) for n in (500, 5000)]
     sets += [load_dataset("sample"), replace(load_dataset(load_digits()), name="8×8 digits")]
     rows = []
-    for data in [*sets, load_dataset("digits"), load_dataset("faces")]:
+    for data in [*sets, *map(load_dataset, ["digits", "faces", *others])]:
         known, new = (split.grey.reshape(len(split), -1) for split in (data.train, data.test))
         accuracy, seconds = scored(SVC(C=10), known, new, data)
         rows.append(row_of_best(data) | {"SVC": accuracy, "its seconds": seconds})
@@ -91,7 +93,7 @@ def cost(commit: str) -> None:
     rows = []
     with checked_out(commit) as other:
         for name in "digits", "faces":
-            setup = f"from nbhelpers import *; import sklearn.cluster; d = load_dataset({name!r})"
+            setup = f"from nbhelpers import *; d = load_dataset({name!r})"
             for recipe in f"best-{name}", "best":
                 work = f"make_classifier({recipe!r}).fit(d.train.images, d.train.labels)"
                 theirs, ours = (measured(setup, work, source).seconds for source in (other, ROOT))

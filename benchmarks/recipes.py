@@ -1,9 +1,9 @@
-"""The fixed recipes: each rung on training folds, and the spread over seeds.
+"""The fixed recipes: each step on training folds, and the spread over seeds.
 
-python benchmarks/recipes.py ladders FOLDER | faces | seeds FOLDER
+python benchmarks/recipes.py ablation FOLDER | faces | seeds FOLDER
 
 FOLDER holds the course's validationimages and validationlabels, which are scored as tuning digits.
-Only `seeds` reads test images.
+They are in digitdata/ of Berkeley's CS 188 data.zip. Only `seeds` reads test images.
 """
 
 import sys
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from nbhelpers import Split, load_dataset, load_images, make_classifier
-from nbhelpers.recipes.recipe_classifier import FIXED_LADDERS
+from nbhelpers.recipes.recipe_classifier import FIXED_RECIPES
 from nbhelpers.selection import make_folds
 
 SEEDS = range(5)
@@ -33,9 +33,9 @@ def held_out_mistakes(name: str, k: float, train: Split, seed: int) -> int:
     return mistakes
 
 
-def ladders(folder: str) -> None:
+def ablation(folder: str) -> None:
     train, tuning = load_dataset("digits").train, read_tuning(folder)
-    for name, k in FIXED_LADDERS["best-digits"]:
+    for name, k in FIXED_RECIPES["best-digits"]:
         folds = 1 - held_out_mistakes(name, k, train, seed=0) / len(train)
         model = make_classifier(name, k).fit(train.images, train.labels)
         tuned = model.score(tuning.images, tuning.labels)
@@ -45,8 +45,7 @@ def ladders(folder: str) -> None:
 def faces() -> None:
     """One face is 0.2 points, so the folds are drawn under several seeds."""
     train = load_dataset("faces").train
-    rivals = [("overlap-3x3+mirrors", 5), ("ferns-2048x6+mirrors+boost", 1)]
-    for name, k in FIXED_LADDERS["best-faces"] + rivals:
+    for name, k in FIXED_RECIPES["best-faces"]:
         mistakes = [held_out_mistakes(name, k, train, seed) for seed in SEEDS]
         print(f"{name}, k = {k:g}: {np.mean(mistakes):.1f} mistakes of {len(train)}", flush=True)
 
@@ -70,5 +69,5 @@ def seeds(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (ladders, faces, seeds)}
+    jobs = {job.__name__: job for job in (ablation, faces, seeds)}
     jobs[sys.argv[1]](*sys.argv[2:])
