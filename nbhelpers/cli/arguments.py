@@ -60,13 +60,12 @@ def check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     outputs = "files or folders of labels, scores or confusion matrices"
     add("paths", metavar="PATH", nargs="+", help=outputs)
-    add("--dataset", metavar="NAME|PATH", default="", help=DATASET)
+    _add_dataset(parser)
     sets = "one of the assignment's sets (default: pixels)"
     add("--features", metavar="NAME", default="pixels", help=sets)
     add("--k", metavar="NUMBER", help="the smoothing constant (default: found from the output)")
     add("--out", metavar="DIR", type=Path, help="also write the verdict there, as a page")
     _add_format(parser)
-    _add_reading(parser)
 
 
 def predict(parser: ArgumentParser) -> None:
@@ -98,12 +97,11 @@ def explore(parser: ArgumentParser) -> None:
 def lessons(parser: ArgumentParser) -> None:
     """Run and export the lessons notebook."""
     add = parser.add_argument
-    add("--dataset", metavar="NAME|PATH", default="", help=DATASET)
+    _add_dataset(parser)
     add("--author", metavar="TEXT", default="", help="for page one")
     add("--out", metavar="DIR", type=Path, default=Path("out"), help="default: out")
     _add_format(parser)
     _add_code(parser)
-    _add_reading(parser)
 
 
 def export(parser: ArgumentParser) -> None:
@@ -114,6 +112,11 @@ def export(parser: ArgumentParser) -> None:
     add("--execute", action="store_true", help="run a copy of the notebook first")
     _add_format(parser)
     _add_code(parser)
+
+
+def _add_dataset(parser: ArgumentParser) -> None:
+    parser.add_argument("--dataset", metavar="NAME|PATH", default="", help=DATASET)
+    _add_reading(parser)
 
 
 def _add_format(parser: ArgumentParser) -> None:
@@ -127,10 +130,9 @@ def _add_code(parser: ArgumentParser) -> None:
 
 def _add_training(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--dataset", metavar="NAME|PATH", default="", help=DATASET)
+    _add_dataset(parser)
     add("--features", metavar="NAME", help=f"{FEATURES} (default: the data set's recipe)")
     add("--k", metavar="NUMBER|cv", help=K)
-    _add_reading(parser)
 
 
 def _add_reading(parser: ArgumentParser) -> None:

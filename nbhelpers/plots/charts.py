@@ -103,7 +103,7 @@ def timing_chart(runs: Sequence[Evaluation], fig: Figure | None = None) -> Figur
     ax.barh(range(len(runs)), training, color=BLUE, label="training")
     ax.barh(range(len(runs)), testing, left=training, color=ORANGE, label="testing")
     ax.set_xlabel("milliseconds")
-    ax.legend(frameon=False, fontsize=9)
+    _legend(ax)
     return fig
 
 

@@ -13,8 +13,10 @@ from .colours import BLUE, RED
 from .labels import POINTS_PER_INCH, label, name_ticks, upright_inches, widest_inches
 
 MOST_NUMBERED = 60  # with more classes, no number fits on a bar or in a cell
+MOST_LEVEL_NUMBERS = 25
 MOST_BARS_WITH_DECIMALS = 12
 MOST_ROWS_WITH_DECIMALS = 16
+BACKING = {"fc": "white", "lw": 0, "pad": 0.5}  # hides the line of the overall accuracy
 
 
 def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INCHES) -> Axes:
@@ -26,15 +28,13 @@ def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INC
     length = min(width if few else PAGE_INCHES, 3 + 0.5 * n) - 2 * margin
     below = X_MARGIN + upright_inches(labels, length)
     ax = despine(ax or new_axes(length, 1.3, margin, below, margin))
-    ax.bar(range(n), run.rates().fillna(0), color=BLUE)
+    rates = run.rates()
+    bars = ax.bar(range(n), rates.fillna(0), color=BLUE)
     size = name_ticks(ax.xaxis, labels, length) - 1
     if n <= MOST_NUMBERED:
-        upright = 90 if n > 25 else 0
-        backing = {"fc": "white", "lw": 0, "pad": 0.5}  # hides the line of the overall accuracy
-        for x, rate in enumerate(run.rates()):
-            text = "none" if np.isnan(rate) else _bare_percent(rate, decimals=few)
-            y = np.nan_to_num(rate) + 0.04
-            ax.text(x, y, text, size=size, rotation=upright, ha="center", bbox=backing)
+        numbers = ["none" if np.isnan(rate) else _bare_percent(rate, few) for rate in rates]
+        rotation = 90 if n > MOST_LEVEL_NUMBERS else 0
+        ax.bar_label(bars, numbers, padding=2, size=size, rotation=rotation, bbox=BACKING)
     ax.axhline(run.accuracy, color=RED, lw=1, zorder=0.9)
     write_beside(ax, run.accuracy, f"overall\n{pct(run.accuracy)}", RED)
     ax.set(xlim=(-0.6, n - 0.4), ylim=(0, 1.15), xlabel="true class", ylabel="rate")

@@ -1,4 +1,8 @@
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
-BLUE, ORANGE, GREEN = "#0072b2", "#e69f00", "#009e73"
-RED, PURPLE, GREY = "#d55e00", "#cc79a7", "#777777"
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+RED = "#d55e00"
+PURPLE = "#cc79a7"
+GREY = "#777777"

@@ -20,6 +20,8 @@ IMAGE_INCHES = 0.75
 MOST_EXAMPLES = 30
 BLUE_TO_RED = "RdBu_r"
 LOG_ODDS_LIMIT = 2  # where the colours of an odds map end
+FULL_SQUARE = 0.6  # a pixel inked this often, beside the most inked one, is drawn at full size
+SMALLEST_SQUARE = 0.12
 
 
 def image_grid(images: np.ndarray, captions: Sequence[str] = (), ax: Axes | None = None) -> Axes:
@@ -27,19 +29,21 @@ def image_grid(images: np.ndarray, captions: Sequence[str] = (), ax: Axes | None
     captions = captions or [""] * len(images)
     tiles = [Tile(image, caption) for image, caption in zip(images, captions, strict=False)]
     inches = IMAGE_INCHES if len(tiles) <= 40 else 0.5
-    return draw_tiles(tiles, min(len(tiles), fitting(tiles, inches)), inches, ax)
+    columns = min(len(tiles), fitting(tiles, inches))
+    return draw_tiles(tiles, columns, inches, ax)
 
 
 def examples(data: Dataset, ax: Axes | None = None, images: np.ndarray | None = None) -> Axes:
     """The first training images of each of the first 30 classes. `images` may be their grey."""
     images = data.train.images if images is None else images
-    each = max(1, 10 // len(data.classes))
-    rows, captions = [], []
+    per_class = max(1, 10 // len(data.classes))
+    chosen = []
+    captions = []
     for name, value in zip(data.class_names[:MOST_EXAMPLES], data.classes, strict=False):
-        first = np.flatnonzero(data.train.labels == value)[:each].tolist()
-        rows += first
-        captions += [label(name)] * len(first)
-    return image_grid(images[rows], captions, ax)
+        for image in images[data.train.labels == value][:per_class]:
+            chosen.append(image)
+            captions.append(label(name))
+    return image_grid(np.array(chosen), captions, ax)
 
 
 def prototypes(
@@ -52,27 +56,28 @@ def prototypes(
 
     `classes` are names, or a slice of the classes that have test images.
     """
-    table, log_odds, names = run.prototypes(by), run.log_odds(), run.class_names
+    table = run.prototypes(by)
     table = table.iloc[classes] if isinstance(classes, slice) else table.loc[list(classes)]
+    log_odds = run.log_odds()
     tiles = []
     for (name, end), i in table.stack().items():
-        lines = f"{label(name)}: {end}", f"#{i} → {label(names[run.predicted[i]])}"
-        caption = "\n".join([*lines, fixed(log_odds[i], sign="+")])
+        predicted = label(run.class_names[run.predicted[i]])
+        caption = f"{label(name)}: {end}\n#{i} → {predicted}\n{fixed(log_odds[i], sign='+')}"
         colour = "black" if run.correct[i] else RED
         tiles.append(Tile(run.test_images[i], caption, colour=colour))
+
     room = fitting(tiles, IMAGE_INCHES)
-    if 3 < len(table) <= room:  # the highest above the lowest
+    few = len(table) <= 3
+    if len(table) <= room and not few:  # the highest above the lowest
         return draw_tiles(tiles[::2] + tiles[1::2], len(table), IMAGE_INCHES, ax)
-    pairs_in_a_row = max(1, min(len(table), room // 2))
-    return draw_tiles(tiles, 2 * pairs_in_a_row, 1.25 if len(table) <= 3 else IMAGE_INCHES, ax)
+    pairs_in_a_row = min(len(table), room // 2) or 1
+    return draw_tiles(tiles, 2 * pairs_in_a_row, 1.25 if few else IMAGE_INCHES, ax)
 
 
 def chosen_images(run: Evaluation, indices: Sequence[int], ax: Axes | None = None) -> Axes:
     """Test images, each under its index and "true class → prediction"."""
-    names, captions = run.class_names, []
-    for i in indices:
-        true, predicted = label(names[run.truth[i]], 14), label(names[run.predicted[i]], 14)
-        captions.append(f"#{i}\n{true} → {predicted}")
+    names = [label(name, 14) for name in run.class_names]
+    captions = [f"#{i}\n{names[run.truth[i]]} → {names[run.predicted[i]]}" for i in indices]
     return image_grid(run.test_images[list(indices)], captions, ax)
 
 
@@ -89,10 +94,10 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
     tiles = []
     for pair in found:
         a, b = (label(name, 16) for name in pair.names)
-        first, second = pair.log_likelihoods
-        full_size = 0.6 * pair.ink.max() or 1  # pixels inked this often fill their square
-        sizes = np.sqrt(pair.ink.max(axis=0) / full_size).clip(0.12, 1)
-        tiles += [Tile(first, a, likelihood), Tile(second, b, likelihood)]
+        full_size = FULL_SQUARE * pair.ink.max() or 1
+        sizes = np.sqrt(pair.ink.max(axis=0) / full_size).clip(SMALLEST_SQUARE, 1)
+        tiles.append(Tile(pair.log_likelihoods[0], a, likelihood))
+        tiles.append(Tile(pair.log_likelihoods[1], b, likelihood))
         tiles.append(Tile(pair.log_odds, f"{a} over {b}", odds, sizes=sizes, boxes=pair.boxes))
     two_pairs_a_row = len(found) > 2 and fitting(tiles, 1) >= 6
     return draw_tiles(tiles, 6 if two_pairs_a_row else 3, 1.65, ax)
@@ -100,11 +105,12 @@ def odds_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axe
 
 def learned_maps(run: Evaluation, pairs: Pairs = (), ax: Axes | None = None) -> Axes:
     """For each pair: the model's own evidence, averaged over each class's training images."""
-    names, classes = [label(name, 16) for name in run.class_names], run.data.classes
-    maps, captions = [], []
+    names = [label(name, 16) for name in run.class_names]
+    maps = []
+    captions = []
     for a, b in pairs or run.pairs_to_show():
         for shown in a, b:
-            images = run.train_images[run.data.train.labels == classes[shown]]
+            images = run.train_images[run.data.train.labels == run.data.classes[shown]]
             maps.append(mean_evidence(run.bayes, images, a, b))
             captions.append(f"{names[a]} over {names[b]},\non images of {names[shown]}")
     scale = _diverging(maps, "mean evidence per pixel (red: first class)")
@@ -120,7 +126,8 @@ def weight_maps(maps: Mapping[str, np.ndarray], ax: Axes | None = None) -> Axes:
 
 def evidence_maps(run: Evaluation, indices: Sequence[int], ax: Axes | None = None) -> Axes:
     """Test images above their evidence: predicted class against true class, or runner-up."""
-    labels, names = run.data.test.labels, run.class_names
+    labels = run.data.test.labels
+    names = run.class_names
     found = [evidence_map(run.bayes, run.test_images[i], second=labels[i]) for i in indices]
     captions = [f"#{i}\ntrue class {label(names[run.truth[i]])}" for i in indices]
     tiles = _evidence_tiles(found, captions, names)

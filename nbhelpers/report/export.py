@@ -105,7 +105,7 @@ def _fault(cell: NotebookNode, from_colab: bool) -> str:
     for output in cell.outputs:
         if output.output_type == "error" and not is_skipped:
             cause = output.evalue.partition("\n")[0]
-            return f"failed ({output.ename}: {cause}), and needs mending"
+            return f"failed ({output.ename}: {cause}), and must be fixed"
     if not (cell.get("execution_count") or cell.outputs or from_colab):
         return "has not been run"
     return "was reworded after it ran, and shows its old words" if is_reworded(cell) else ""

@@ -23,7 +23,7 @@ class Kernels(AbstractContextManager["Kernels"]):
         self.scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.env = _environment(env or {}, self.scratch.name)
         self.started: list[Kernel] = []
-        self.idle: dict[int, Kernel] = {}  # by thread, since its sockets belong to its event loop
+        self.of_thread = threading.local()  # a kernel's sockets belong to one thread's event loop
         self.stopping = False
 
     def __exit__(self, *_: object) -> None:
@@ -39,7 +39,7 @@ class Kernels(AbstractContextManager["Kernels"]):
     def warm(self) -> None:
         """Launch as many kernels as there are spare cores. They import in the background."""
         spare_cores = max(1, (os.cpu_count() or 1) - 1)
-        launches = [self.threads.submit(self._launch) for _ in range(min(self.jobs, spare_cores))]
+        launches = [self.threads.submit(self._kernel) for _ in range(min(self.jobs, spare_cores))]
         for launch in launches:
             launch.result()
 
@@ -56,24 +56,24 @@ class Kernels(AbstractContextManager["Kernels"]):
         return self.threads.submit(self._run, job, cwd, own)
 
     def _run(self, job: Callable[[Kernel], None], cwd: Path, own: bool) -> None:
-        self._launch()
-        kernel = self.idle.pop(threading.get_ident())
+        kernel = self._kernel()
+        self.of_thread.kernel = None  # after a failure, it is not used again
         kernel.change_folder(cwd)
         job(kernel)
         if own:
             kernel.stop_gently()
         else:
             kernel.forget_notebook()
-            self.idle[threading.get_ident()] = kernel
+            self.of_thread.kernel = kernel
 
-    def _launch(self) -> None:
-        """Give this thread a kernel, unless it has one."""
-        if threading.get_ident() not in self.idle:
-            kernel = Kernel.launch(self.scratch.name, self.env)
-            self.started.append(kernel)
-            self.idle[threading.get_ident()] = kernel
+    def _kernel(self) -> Kernel:
+        """This thread's kernel, which is launched if there is none."""
+        if not getattr(self.of_thread, "kernel", None):
+            self.of_thread.kernel = Kernel.launch(self.scratch.name, self.env)
+            self.started.append(self.of_thread.kernel)
             if self.stopping:
-                kernel.kill()
+                self.of_thread.kernel.kill()
+        return self.of_thread.kernel
 
 
 def _environment(extra: dict[str, str], scratch: str) -> dict[str, str]:

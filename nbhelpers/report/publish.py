@@ -20,7 +20,9 @@ from ..checksum import checksum
 from ..errors import InputError, NotebookFailed, refusing
 
 Written = dict[str, dict[str, str]]
-LEDGER, PENDING, BACKUP = ".nbhelpers/written.json", ".nbhelpers/written.new", ".nbhelpers/backup"
+LEDGER = ".nbhelpers/written.json"
+PENDING = ".nbhelpers/written.new"
+BACKUP = ".nbhelpers/backup"
 NOT_OURS = "was not written by nbhelpers"
 OWN_REPORT = "To keep your words, rename it and run `nbhelpers report --notebook mine.ipynb`."
 
@@ -133,6 +135,7 @@ def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
 
 
 def _intact(folder: Path, written: Written) -> set[str]:
+    """The names of the ledger's files that are still in the folder as they were written."""
     inside = (n for n in written if ".." not in Path(n).parts and not Path(n).is_absolute())
     files = (n for n in inside if (folder / n).is_file() and not (folder / n).is_symlink())
     return {name for name in files if _checksum(folder / name) == written[name]["sha256"]}
