@@ -31,10 +31,11 @@ def read_labels(path: str | Path) -> np.ndarray:
 
 def image_lines(text: str, file: object) -> list[str]:
     """A line for each row of pixels. `file` is only named in errors."""
-    if stray := re.search(r"[^ +#\n]", text):
-        before = text[: stray.start()].split("\n")
-        place = f"line {len(before):,}, column {len(before[-1]) + 1}"
-        raise InputError(f"{file}: {place} holds {stray[0]!r}, not a space, '+' or '#'.")
+    if text.encode().translate(None, SYMBOLS + b"\n"):  # far quicker than searching each line
+        for number, line in enumerate(text.split("\n"), start=1):
+            if stray := re.search(r"[^ +#]", line):
+                place = f"line {number:,}, column {stray.end()}"
+                raise InputError(f"{file}: {place} holds {stray[0]!r}, not a space, '+' or '#'.")
     lines = text.removesuffix("\n").split("\n")
     n_up_to_last_ink = text.rstrip().count("\n") + 1
     widths = set(map(len, lines[:n_up_to_last_ink]))

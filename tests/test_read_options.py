@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import in_grey, make_arrays, write_course, write_idx
+from helpers import finish, in_grey, make_arrays, start, succeed, write_course, write_idx
 from PIL import Image
 
-from nbhelpers import InputError, load_dataset
+from nbhelpers import InputError, load_dataset, load_images
 from nbhelpers.data import cache
 from nbhelpers.data.load import load_datasets
 
@@ -62,3 +62,16 @@ def test_one_of_several_data_sets_may_use_an_option():
     assert drawn.digest() == load_dataset((X, Y), seed=1).digest()
     with pytest.raises(InputError, match=r"--seed.* has no effect"):
         load_datasets(GREY, LEVELS, seed=1)
+
+
+def test_new_images_have_a_label_column_only_in_a_table(tmp_path):
+    for source in X, pictures(tmp_path):
+        with pytest.raises(InputError, match=r"label_column .* has no effect"):
+            load_images(source, like=GREY, label_column="first")
+
+
+def test_predict_needs_one_table_for_its_label_column(tmp_path):
+    course = write_course(tmp_path / "course", LEVELS)
+    options = "--dataset", course, "--features", "pixels", "--label-column", "label"
+    assert len(succeed("predict", table(tmp_path) / "a.csv", *options).stdout.splitlines()) == 61
+    assert "has no effect" in finish(start("predict", course / "testimages", *options)).stderr

@@ -13,9 +13,9 @@ from tqdm import tqdm
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
 from ..data.files import list_files
-from ..data.formats.unlabelled import Seen
+from ..data.formats.unlabelled import Seen, check_label_column_is_used
 from ..data.layout import PICTURE_NAME, matching
-from ..data.load import load_dataset
+from ..data.load import UnusedOption, load_dataset
 from ..data.new import read_each
 from ..data.preprocessing import InputFormat
 from ..errors import InputError
@@ -64,7 +64,14 @@ def predict(args: Namespace) -> int:
 
 
 def _training_data(args: Namespace) -> Dataset:
-    return load_dataset(args.dataset or default_datasets()[0], **args.reading)
+    source = args.dataset or default_datasets()[0]
+    try:
+        return load_dataset(source, **args.reading)
+    except UnusedOption:
+        if args.command != "predict" or args.label_column is None:
+            raise
+    check_label_column_is_used(args.paths, args.label_column)  # it may be meant for the new images
+    return load_dataset(source, **args.reading | {"label_column": None})
 
 
 def _trained(data: Dataset, args: Namespace) -> Predictor:
@@ -81,6 +88,7 @@ def _saved(args: Namespace) -> Predictor:
     if settled := [name for name in given if name != "label_column"]:
         option = "--" + settled[0].replace("_", "-")
         raise InputError(f"{option} was settled when the model was trained. Leave it out.")
+    check_label_column_is_used(args.paths, args.label_column)
     return load_model(args.model, args.features)
 
 

@@ -32,6 +32,10 @@ PURPOSES = {
 }
 
 
+class UnusedOption(InputError):
+    """An option that nothing in the source has a use for."""
+
+
 def load_dataset(
     source: Source,
     *,
@@ -113,7 +117,7 @@ def _check_all_used(options: Options, used: set[str]) -> None:
     for name, purpose in PURPOSES.items():
         if name not in used and getattr(options, name) != getattr(Options, name):
             flag = name.replace("_", "-")
-            raise InputError(f"The option {name} (--{flag}) has no effect here. {purpose}")
+            raise UnusedOption(f"The option {name} (--{flag}) has no effect here. {purpose}")
 
 
 def _named(data: Dataset, class_names: Sequence[str] | None) -> Dataset:

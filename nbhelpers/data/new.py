@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from .formats.pictures import fitted
-from .formats.unlabelled import NewImages, Seen, read_unlabelled
+from .formats.unlabelled import NewImages, Seen, check_label_column_is_used, read_unlabelled
 from .load import load_dataset
 from .photo.digit import is_centred, read_digit
 from .preprocessing import InputFormat
@@ -23,6 +23,7 @@ def load_images(source: NewImages, like: object, *, label_column: str | None = N
     like: a data set, which gives levels; or a run or a loaded model, which gives what it reads.
     label_column: a table's column of labels, which is left out.
     """
+    check_label_column_is_used(source, label_column)
     wanted = _input_format(like)
     inks, errors = [], []
     for seen in read_each(source, wanted, label_column):

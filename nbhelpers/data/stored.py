@@ -38,7 +38,7 @@ class Part(NamedTuple):
     """The training or the test images. Messages name the `place`, and each image by its file."""
 
     place: object
-    grey: np.ndarray | list[np.ndarray]
+    grey: np.ndarray
     labels: np.ndarray
     files: np.ndarray | None = None
 

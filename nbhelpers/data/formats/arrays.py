@@ -64,29 +64,25 @@ def as_part(pair: Pair, images: ArrayLike, labels: ArrayLike, shape: Shape | Non
 
 def on_one_scale(parts: list[Part], notes: list[str], options: Options) -> Stored:
     """The training images set the scale, and the test images must be on it."""
-    arrays = [np.asarray(part.grey) for part in parts]
-    train, first = arrays[0], parts[0].place
-    low, high = float(train.min()), float(train.max())
-    for part, images in zip(parts[1:], arrays[1:], strict=True):
-        check_same_size(part.place, images.shape[1:], first, train.shape[1:])
-        least, most = float(images.min()), float(images.max())
+    train, *tests = parts
+    low, high = float(train.grey.min()), float(train.grey.max())
+    span = span_of(low, high)
+    for test in tests:
+        check_same_size(test.place, test.grey.shape[1:], train.place, train.grey.shape[1:])
+        least, most = float(test.grey.min()), float(test.grey.max())
         is_narrower = 0 < most - least < (high - low) / NARROWER
-        if is_narrower or overflows(least, most, span_of(low, high)):
-            ranges = f"from {low:g} to {high:g}, but {part.place} from {least:g} to {most:g}"
-            raise InputError(f"{first} runs {ranges}. Put both on one scale.")
-    if _is_emnist(first):
+        if is_narrower or overflows(least, most, span):
+            ranges = f"from {low:g} to {high:g}, but {test.place} from {least:g} to {most:g}"
+            raise InputError(f"{train.place} runs {ranges}. Put both on one scale.")
+    if _is_emnist(train.place):
         notes = [*notes, "EMNIST's transposed images were turned upright."]
-
-    in_levels = are_levels(train)
-    if in_levels:
-        span = LEVELS
-        greys = [np.rint(images).clip(0, 2).astype(np.uint8) for images in arrays]
-    else:
-        is_cut_as_stored = options.thresholds and low >= 0 and 1 < high <= 255
-        span = BYTES if is_cut_as_stored else span_of(low, high)
-        greys = [scaled(images, span) for images in arrays]
-    parts = [part._replace(grey=grey) for part, grey in zip(parts, greys, strict=True)]
-    return Stored(parts, notes, span, in_levels)
+    if are_levels(train.grey):
+        parts = [part._replace(grey=np.rint(part.grey).clip(0, 2).astype("u1")) for part in parts]
+        return Stored(parts, notes, LEVELS, are_levels=True)
+    if options.thresholds and low >= 0 and 1 < high <= 255:
+        span = BYTES  # the thresholds are meant for the values as they are stored
+    parts = [part._replace(grey=scaled(part.grey, span)) for part in parts]
+    return Stored(parts, notes, span)
 
 
 def as_images(array: ArrayLike, where: object, shape: Shape | None) -> np.ndarray:

@@ -114,7 +114,7 @@ def _course_data_in(stacks: list[Stack], given: Shape | None) -> list[Part]:
     for shape in [given] if given else COURSE_SHAPES:
         with suppress(InputError):
             parts = [_cut(_with_blank_end(stack, shape), shape) for stack in stacks]
-            if digest_of([Split(np.asarray(p.grey), p.labels) for p in parts]) in DIGESTS:
+            if digest_of([Split(part.grey, part.labels) for part in parts]) in DIGESTS:
                 return parts
     return []
 

@@ -134,5 +134,5 @@ def _read(splits: list[Labelled], span: Span, shape: Shape | None) -> list[Part]
                 labels.append(label)
                 names.append(file.inner_path + page)
                 count += bool(page)
-        parts.append(Part(file.source, greys, np.array(labels), np.array(names)))
+        parts.append(Part(file.source, np.array(greys), np.array(labels), np.array(names)))
     return parts

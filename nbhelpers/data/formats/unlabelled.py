@@ -39,7 +39,7 @@ class Seen(NamedTuple):
 def read_unlabelled(
     source: NewImages, wanted: InputFormat, label_column: str | None
 ) -> Iterator[Seen]:
-    given = list(source) if isinstance(source, list | tuple) else [source]
+    given = _listed(source)
     paths = [path for path in given if isinstance(path, str | os.PathLike)]
     pictures = [picture for picture in given if isinstance(picture, Image.Image)]
     if 0 < len(paths) + len(pictures) < len(given):
@@ -55,6 +55,22 @@ def read_unlabelled(
                 yield from _from_file(name, file, wanted, label_column)
             except InputError as error:
                 yield Seen(name, error=error)
+
+
+def check_label_column_is_used(source: NewImages, label_column: str | None) -> None:
+    """The option is of use only to a table."""
+    if label_column is None:
+        return
+    for path in _listed(source):
+        if isinstance(path, str | os.PathLike):
+            with list_files(path) as files:
+                if any(map(_is_table, files)):
+                    return
+    raise InputError("The option label_column (--label-column) has no effect without a table.")
+
+
+def _listed(source: NewImages) -> list:
+    return list(source) if isinstance(source, list | tuple) else [source]
 
 
 def _image_files(path: PathLike, wanted: InputFormat) -> Iterator[tuple[str, File]]:
@@ -86,13 +102,24 @@ def _array_in(file: File, wanted: InputFormat, label_column: str | None) -> np.n
         raise InputError(f"{file}: new images are not read from MATLAB. Save each as a picture.")
     if re.fullmatch(ARRAY_NAME, file.name):
         return _as_several(read_array(file), wanted)
-    with file.open() as stream:
-        start = stream.read(START)
-    if b"\0" in start:
-        raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
-    if re.search(rb"\d", start):
+    if _is_table(file):
         return read_table(file, wanted.shape, label_column).pixels
+    if b"\0" in _start(file):
+        raise InputError(f"{file}: not UTF-8 text, nor a picture by its name, such as PNG or JPEG.")
     return read_course_images(file, wanted.shape)
+
+
+def _is_table(file: File) -> bool:
+    """Text with numbers. The course's image files have none."""
+    if matching([file], f"{PICTURE_NAME}|{ARRAY_NAME}"):
+        return False
+    start = _start(file)
+    return b"\0" not in start and bool(re.search(rb"\d", start))
+
+
+def _start(file: File) -> bytes:
+    with file.open() as stream:
+        return stream.read(START)
 
 
 def _as_several(source: object, wanted: InputFormat) -> np.ndarray:
