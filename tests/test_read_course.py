@@ -160,6 +160,9 @@ def test_a_named_data_set_never_falls_back(tmp_path, monkeypatch):
     write_course(tmp_path / "digitdata", DIGITS)
     assert default_datasets() == ["digits"]
     assert_holds(load_dataset("digits"), DIGITS)
+    changed = DIGITS | {"y_test": np.roll(DIGITS["y_test"], 1)}
+    write_course(tmp_path / "digitdata", changed)
+    assert_holds(load_dataset("digits"), changed)
 
 
 def test_the_sample_is_split_evenly(sample):

@@ -67,6 +67,9 @@ class File(NamedTuple):
                 check_limit(self, stream.tell())
                 yield block
 
+    def content_hash(self) -> int:
+        return hash(tuple(map(hash, self.blocks())))
+
     @contextmanager
     def text(self, most_lines: int) -> Iterator[io.TextIOWrapper]:
         """A stream of text, once a pass that holds little in memory has checked its size."""

@@ -144,4 +144,4 @@ def _only(where: object, roles: dict[File, Role], wanted: Role) -> File | None:
 
 def _content(file: File) -> object:
     is_in_memory = file.opener is io.BytesIO
-    return file if is_in_memory else tuple(map(hash, file.blocks()))
+    return file if is_in_memory else file.content_hash()

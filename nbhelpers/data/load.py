@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from . import builtin, cache
 from .assemble import assemble
 from .dataset import Dataset
 from .detect import read_path
-from .files import PathLike
+from .files import PathLike, list_files
 from .formats.arrays import read_memory
 from .formats.columns import LABELS_NOTE
 from .grey import Shape, Thresholds
@@ -135,7 +136,9 @@ def _by_name(name: str, options: Options) -> Dataset:
     if name == "sample":
         data = builtin.load_sample(options.thresholds, options.seed)
     elif path := builtin.course_source(name):
-        data = builtin.as_course(read_path(path, options).popitem()[1], name)
+        with list_files(path) as files:
+            contents = tuple(file.content_hash() for file in files)
+        data = _course_data(name, path, options.shape, contents)
     else:
         missing = builtin.data_folder() / builtin.FOLDERS[name]
         hint = f" For your own data, give ./{name}." if Path(name).exists() else ""
@@ -148,3 +151,10 @@ def _by_name(name: str, options: Options) -> Dataset:
         advice = f"Give ./{name} for yours; for the other, rename yours or work in another folder."
         raise InputError(f"{name!r} is both the built-in {name} and your ./{name}. {advice}")
     return data
+
+
+@lru_cache(maxsize=len(builtin.FOLDERS))
+def _course_data(name: str, path: Path, shape: Shape | None, contents: tuple[int, ...]) -> Dataset:
+    """Each notebook of a report asks for it. It is parsed again only if `contents` change."""
+    _, data = read_path(path, Options(shape)).popitem()
+    return builtin.as_course(data, name)

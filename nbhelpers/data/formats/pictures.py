@@ -63,7 +63,7 @@ def as_grey(picture: Image.Image, of_a_digit: bool = False) -> np.ndarray:
         picture = _on_a_background(picture)
     if of_a_digit and picture.mode != "L":
         return along_strongest_colour(picture)
-    return np.asarray(picture.convert("L"))
+    return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
 
 
 def _on_a_background(picture: Image.Image) -> Image.Image:
