@@ -177,7 +177,7 @@ def test_code_is_shown_where_asked(tmp_path, code):
         assert "one line" in text
         assert "secret" not in text
         assert ("answer = 42" in text) == (code == "inline")
-        listed = r"model\.py.*class NaiveBayes.*<i>mine\.py.*<b>times\.circle</b>.*END'"
+        listed = r"<i>mine\.py.*<b>times\.circle</b>.*END'.*model\.py.*class NaiveBayes"
         assert bool(re.search(listed, text, re.DOTALL)) == (code == "appendix")
     assert bool(html.select(".highlight span")) == (code != "hidden")
     lines = PdfReader(tmp_path / "r.pdf").pages[-1].extract_text().splitlines()
