@@ -18,6 +18,7 @@ from nbhelpers.analysis.pairs import place
 from nbhelpers.analysis.patches import grid_accuracies, unseen_share
 from nbhelpers.analysis.ranking import count_folds, promise_p
 from nbhelpers.analysis.repeats import repeated_row, small_part
+from nbhelpers.analysis.study import find_detail, load_studies
 from nbhelpers.selection import make_folds
 from nbhelpers.story import MODEL_FILES
 
@@ -115,6 +116,24 @@ def test_the_experiment_on_repeats_stays_small():
     train, test = small_part(load_dataset(arrays))
     assert train.images.shape == (1000, 30, 17)
     assert set(test.labels) == set(train.labels) == set(range(10))
+
+
+def test_held_out_training_images_decide_on_flatten(sample):
+    """Faint digits on paper of any shade need it. Where it changes nothing, it is not taken."""
+    rng, train = np.random.default_rng(0), sample.train[::10]
+    paper = rng.uniform(120, 250, (len(train), 1, 1))
+    photographs = (paper * (1 - train.grey / 700)).astype(np.uint8)
+    arrays = {"x_train": photographs, "y_train": train.labels, "x_test": photographs[::9]}
+    [study] = load_studies([arrays | {"y_test": train.labels[::9]}], [])
+    assert study.flatten_trial.flattened > study.flatten_trial.as_stored + 0.1
+    assert [name for name in study.features if not name.startswith("flatten+")] == ["best"]
+    assert find_detail("pixels", study.features) == 0
+    [mislabelled] = load_studies([arrays | {"y_test": train.labels[::9][::-1]}], [])
+    assert mislabelled.flatten_trial == study.flatten_trial
+
+    [tie] = load_studies([make_arrays(noise=0)], [])
+    assert tie.flatten_trial[1:] == (1, 1) and tie.features[0] == "pixels"
+    assert load_studies([sample], [])[0].flatten_trial is None
 
 
 def test_the_appendix_lists_only_code_that_made_results(toy):

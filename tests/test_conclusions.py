@@ -340,7 +340,8 @@ def own_data(section, *runs, **given):
 
 def test_the_winner_is_the_best_by_validation():
     runs = scoring(95, validation=70), scoring(80, "overlap-3x3", validation=90)
-    own_data("", *runs).says("With “overlapping 3×3”, 80.0%").omits("also holds")
+    own_data("", *runs).says("With “overlapping 3×3”, 80.0%").omits("also holds", "author")
+    own_data("", own("labels")).says("Perceptron come from the author's own code")
     own_data("Which features", *runs).says("than “overlapping 3×3” (90.0%)").omits("flatten")
     own_data("Which features", *runs, detail="pixels").omits("No run does", "Left out")
     own_data("", made(data=corners(), k=1)).says("also holds all 10 test images")
