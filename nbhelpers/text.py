@@ -1,6 +1,8 @@
 """Text: users' kept as text in Markdown, HTML and CSV, and numbers put into words for %%say."""
 
 import ast
+import csv
+import io
 import re
 from collections.abc import Callable, Collection, Iterable
 from numbers import Integral
@@ -16,6 +18,7 @@ LIVE_IN_MARKDOWN = re.compile(r"[!\"#$&'*<>@\[\\\]^_`{|}~:=]|^[-+]")
 LOOKS_NUMERIC = re.compile(r"[-+−<≥ ,.%–e\d]+")
 PLAIN_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 START_OF_FORMULA = rf"^(?=\s*[=+\-@])(?!{PLAIN_NUMBER}\Z)"
+ENDS_A_CELL = re.compile(r'[,;\t\r\n"]')
 PROMPT = re.compile(r"^\s*(>>>|\.\.\.)( |$)", re.MULTILINE)
 LONGEST_SLUG = 60
 
@@ -53,8 +56,14 @@ def html_table(
 def to_csv(table: "DataFrame") -> bytes:
     """An apostrophe stops spreadsheets from running a cell; the BOM tells Excel the encoding."""
     safe = table.replace(START_OF_FORMULA, "'", regex=True)
-    text = safe.to_csv(index=False, lineterminator="\n")
+    rows = csv.reader(io.StringIO(safe.to_csv(index=False, quoting=csv.QUOTE_ALL), newline=""))
+    text = "".join(",".join(map(_quote, row)) + "\n" for row in rows)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def _quote(cell: str) -> str:
+    """The csv module leaves ; and tabs bare, though spreadsheets may split a cell there."""
+    return '"' + cell.replace('"', '""') + '"' if ENDS_A_CELL.search(cell) else cell
 
 
 def slug(text: str) -> str:

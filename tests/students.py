@@ -1,9 +1,36 @@
 """Classifiers as students write them, slips included. They share no code with nbhelpers."""
 
+from functools import lru_cache
+
 import numpy as np
+
+# Each takes a count n, the class's size N, k and V.
+LIKELIHOODS = {
+    "": lambda n, N, k, V: (n + k) / (N + k * V),
+    "k-not-kv": lambda n, N, k, V: (n + k) / (N + k),
+    "no-kv": lambda n, N, k, V: (n + k) / N,
+    "wrong-v": lambda n, N, k, V: (n + k) / (N + k * len(N)),
+    "all-images": lambda n, N, k, V: (n + k) / (N.sum() + k * V),
+    "wrong-denominator": lambda n, N, k, V: (n + k) / (N + k * N),
+    "wrong-numerator": lambda n, N, k, V: n / N + k / 1000,
+    "no-smoothing": lambda n, N, k, V: n / N,
+    "zeros-only": lambda n, N, k, V: np.where(n > 0, n / N, k / (N + k * V)),
+    "zeros-skipped": lambda n, N, k, V: np.where(n > 0, n / N, 1),
+}
+# Each takes the classes' sizes N, k and the logarithm.
+PRIORS = {
+    "": lambda N, k, log: log(N / N.sum()),
+    "no-prior": lambda N, k, log: 0 * N,
+    "prior-not-logged": lambda N, k, log: N / N.sum(),
+    "prior-as-count": lambda N, k, log: log(N),
+    "prior-smoothed": lambda N, k, log: log((N + k) / (N.sum() + k * len(N))),
+    "wrong-prior": lambda N, k, log: log((N + 1) / 777),
+}
 
 
 def patch_codes(images, features, slips):
+    if "line-end-as-pixel" in slips:
+        images = np.dstack([images, np.full(images.shape[:2], 2)])
     ink = images == 2 if "grey-as-blank" in slips else images > 0
     if features == "ternary" or "grey-as-third-value" in slips:
         cells, base = np.where(ink, images, 0), 3
@@ -25,8 +52,9 @@ def patch_codes(images, features, slips):
     return codes.reshape(len(images), -1), base ** (n * m)
 
 
-def scores(data, k, *slips, features="pixels", dtype=np.float64):
-    """Joint log scores, added up one feature at a time."""
+@lru_cache(4)
+def count(data, features, slips):
+    """At [feature, test image, class], the training images that have the test image's value."""
     images, labels = data.train.images, np.searchsorted(data.classes, data.train.labels)
     if "training-off-by-one" in slips:
         images, labels = images[:-1], labels[1:]
@@ -34,49 +62,41 @@ def scores(data, k, *slips, features="pixels", dtype=np.float64):
         images, labels = images[:-1], labels[:-1]
     train, V = patch_codes(images, features, slips)
     test, _ = patch_codes(data.test.images, features, slips)
-    sizes = np.bincount(labels)
-
-    prior = sizes / len(labels)
-    if "prior-as-count" in slips:
-        prior = sizes
-    if "prior-smoothed" in slips:
-        prior = (sizes + k) / (len(labels) + k * len(sizes))
-    if "no-prior" in slips:
-        prior = np.ones(len(sizes))
-    multiplies = "underflow" in slips
-    start = prior if multiplies or "prior-not-logged" in slips else np.log(prior)
-    total = np.tile(start, (len(test), 1)).astype(dtype)
-
+    N = np.bincount(labels)
+    counts, n_seen = [], []
     for seen, shown in zip(train.T, test.T, strict=True):
         values, positions = np.unique(np.r_[seen, shown], return_inverse=True)
-        table = np.zeros((len(values), len(sizes)))
+        table = np.zeros((len(values), len(N)))
         np.add.at(table, (positions[: len(seen)], labels), 1)
-        count = table[positions[len(seen) :]]
-        p = (count + k) / (sizes + k * V)
-        if "k-not-kv" in slips:
-            p = (count + k) / (sizes + k)
-        if "no-kv" in slips:
-            p = (count + k) / sizes
-        if "values-seen" in slips:
-            p = (count + k) / (sizes + k * len(set(seen.tolist())))
-        if "wrong-v" in slips:
-            p = (count + k) / (sizes + k * len(sizes))
-        if "all-images" in slips:
-            p = (count + k) / (len(labels) + k * V)
-        if "no-smoothing" in slips or "zeros-skipped" in slips:
-            p = count / sizes
-        if "zeros-skipped" in slips:
-            p[count == 0] = 1
-        if "zeros-only" in slips:
-            p[count > 0] = (count / sizes)[count > 0]
-        if "no-logs" in slips:
-            p = np.exp(p)
+        counts.append(table[positions[len(seen) :]])
+        n_seen.append(table.any(axis=1).sum())
+    return np.array(counts), test.T[..., None] == 0, N, V, np.reshape(n_seen, (-1, 1, 1))
+
+
+def scores(data, k, *slips, features="pixels", log=np.log, dtype=float, complement=False, **own):
+    """Joint scores, added up one feature at a time. `own` may give a likelihood or a prior."""
+    in_counting = tuple(slip for slip in slips if slip not in LIKELIHOODS | PRIORS)
+    n, is_blank, N, V, n_seen = count(data, features, in_counting)
+    V = n_seen if "values-seen" in slips else V
+    likelihood = own.get(
+        "likelihood", LIKELIHOODS[next((s for s in slips if s in LIKELIHOODS), "")]
+    )
+    prior = own.get("prior", PRIORS[next((s for s in slips if s in PRIORS), "")])
+
+    with np.errstate(all="ignore"):
+        p = likelihood(n, N, k, V)
+        if complement:
+            p = np.where(is_blank, 1 - likelihood(N - n, N, k, V), p)
         if "ink-only" in slips:
-            p[shown == 0] = 1
-        with np.errstate(divide="ignore"):
-            total = total * p.astype(dtype) if multiplies else total + np.log(p.astype(dtype))
-    with np.errstate(divide="ignore"):
-        return np.log(total) if multiplies else total
+            p = np.where(is_blank, 1, p)
+        if "underflow" in slips:
+            return log(p.prod(axis=0) * np.exp(prior(N, k, np.log)))
+        terms = p if "no-logs" in slips else log(p)
+        total = np.tile(prior(N, k, log), (n.shape[1], 1)).astype(dtype)
+        for term in terms:
+            total += term.astype(dtype)
+            total = np.trunc(total) if "integer-scores" in slips else total
+    return total
 
 
 def confusion(data, joint):

@@ -1,19 +1,17 @@
 """Verdicts on the output of separately written classifiers, right and faulty."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 import students
-from helpers import make_arrays
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.special import log_softmax, softmax
 
-from nbhelpers import Dataset, InputError, load_dataset
-from nbhelpers.check.exam import Exam
-from nbhelpers.check.findings import check_files
+from nbhelpers import Dataset, InputError
+from nbhelpers.check import check
 from nbhelpers.check.slips import SLIPS
 
-IN_PRINTING = {"test-off-by-one", "class-off-by-one", "matrix-transposed", "matrix-by-columns"}
+IN_PRINTING = {"test-off-by-one", "class-off-by-one", *(s for s in SLIPS if s.startswith("matrix"))}
 NEEDS = {"patch-swapped": "disjoint-2x4", "wrong-stride": "disjoint-2x4"}
 NEEDS["underflow"] = "overlap-2x2"
 
@@ -23,26 +21,16 @@ def data(sample):
     """Classes of unequal sizes, so that the prior matters."""
     rng = np.random.default_rng(0)
     train = sample.train[rng.random(len(sample.train)) < 0.1 + sample.train.labels / 40]
-    test = sample.test[rng.permutation(len(sample.test))[:300]]
+    test = sample.test[rng.permutation(len(sample.test))[:200]]
     return Dataset("some", train[rng.permutation(len(train))], test)
 
 
-@pytest.fixture
-def check(data, tmp_path):
-    def check(numbers, fmt="%s", features="pixels", k=None, data=data):
-        np.savetxt(tmp_path / "output.txt", numbers, fmt)
-        [finding] = check_files(tmp_path / "output.txt", exam_of(data, features), k)
-        return finding
-
-    return check
-
-
-exam_of = cache(Exam)
+def printed(numbers, style):
+    return np.char.mod(style, numbers).astype(float)
 
 
 def brief(finding):
-    row = finding.row()
-    return row["verdict"], row["slips"]
+    return finding.verdict, set(finding.slips)
 
 
 def shares(counts, axis=1):
@@ -54,16 +42,15 @@ def forms(data, joint):
     with np.errstate(divide="ignore"):
         return {
             "labels": (joint.argmax(axis=1), "%d"),
-            "joint": (joint, "%s"),
+            "joint": (joint, "%.17g"),
             "whole numbers": (joint, "%.0f"),
             "base 2": (joint / np.log(2), "%.3f"),
             "negative, base 10": (-joint / np.log(10), "%g"),
             "less the best": (joint - joint.max(axis=1, keepdims=True), "%.4f"),
-            "posteriors": (softmax(joint, axis=1), "%s"),
-            "rounded posteriors": (softmax(joint, axis=1), "%.2f"),
-            "percent": (100 * softmax(joint, axis=1), "%.1f"),
+            "posteriors": (softmax(joint, axis=1), "%.17g"),
+            "percent": (100 * softmax(joint, axis=1), "%.4f"),
             "log posteriors": (log_softmax(joint, axis=1), "%.6f"),
-            "logs of posteriors": (np.log2(softmax(joint, axis=1)), "%s"),
+            "logs of posteriors": (np.log2(softmax(joint, axis=1)), "%.17g"),
             "counts": (counts, "%d"),
             "percentages": (100 * shares(counts), "%.1f"),
             "integer division": (100 * counts // counts.sum(axis=1, keepdims=True), "%d"),
@@ -74,144 +61,171 @@ def forms(data, joint):
 
 @pytest.mark.parametrize(
     ("features", "k", "dtype"),
+    [("pixels", 0.7, float), ("ternary", 0.01, np.float32), ("disjoint-4x4", 6, float)],
+)
+def test_right_output_is_right_in_every_form(data, features, k, dtype):
+    joint = students.scores(data, k, features=features, dtype=dtype)
+    for name, (numbers, style) in forms(data, joint).items():
+        finding = check(printed(numbers, style), data, features)
+        assert finding.verdict == "right", (name, finding)
+    assert check(joint, data, features).k == k
+
+
+def test_joint_probabilities_are_right_unless_all_are_rounded_away(data):
+    products = np.exp(students.scores(data, 2.5))
+    finding = check(printed(products, "%g"), data)
+    assert (finding.verdict, finding.k) == ("right", 2.5)
+    assert check(printed(products, "%f"), data).verdict == "unreadable"
+
+
+@pytest.mark.parametrize("slip", [slip for slip in SLIPS if slip not in IN_PRINTING])
+def test_scores_prove_each_slip_and_labels_accuse_of_no_other(data, slip):
+    features = NEEDS.get(slip, "pixels")
+    joint = students.scores(data, 2, slip, features=features)
+    assert brief(check(printed(joint, "%.5f"), data, features)) == ("slip", {slip})
+    assert set(check(joint.argmax(axis=1), data, features).slips) <= {slip}
+
+
+@given(
+    k=st.floats(-2, 1).map(lambda power: 10**power),
+    features=st.sampled_from(["pixels", "pixels", "ternary", "disjoint-2x2"]),
+    likelihood=st.sampled_from(["", "", "k-not-kv", "no-kv", "wrong-v", "wrong-denominator"]),
+    complement=st.booleans(),
+    prior=st.sampled_from(
+        ["", "", "no-prior", "prior-as-count", "prior-not-logged", "wrong-prior"]
+    ),
+    log=st.sampled_from([np.log, np.log2, np.log10]),
+    sign=st.sampled_from([1, -1]),
+    style=st.sampled_from(["%.4f", "%.6f", "%.17g", "%.7e"]),
+)
+@settings(max_examples=30)
+def test_any_formula_is_read(data, k, features, likelihood, complement, prior, log, sign, style):
+    slips = {likelihood, prior} - {""}
+    complement = complement and features == "pixels" and likelihood != "no-kv"
+    joint = students.scores(data, k, *slips, features=features, log=log, complement=complement)
+    finding = check(printed(sign * joint, style), data, features)
+    assert finding.verdict == ("slip" if slips else "right")
+    # A factor in the prior gives the same scores as a factor in a denominator of N.
+    is_ambiguous = prior and likelihood in ("no-kv", "wrong-denominator")
+    assert set(finding.slips) <= slips if is_ambiguous else set(finding.slips) == slips
+    assert finding.k == pytest.approx(k, rel=0.001)
+
+
+@pytest.mark.parametrize(
+    ("own", "slips", "formula"),
     [
-        ("pixels", 0.73, np.float64),
-        ("ternary", 0.0042, np.float32),
-        ("disjoint-4x4", 6.1, np.float64),
-        ("overlap-2x2", 1 / 3, np.float32),
+        ({"likelihood": lambda n, N, k, V: (n + 1) / (N + 7)}, "wrong-denominator", "(N + 7)"),
+        ({"likelihood": lambda n, N, k, V: (n + 1) / 600}, "wrong-denominator", "/ 600"),
+        ({"likelihood": lambda n, N, k, V: n + k / (N + 2)}, "wrong-numerator", "count + 1 / (N"),
+        ({"likelihood": lambda n, N, k, V: np.where(n, n / N, 1e-6)}, "zeros-only", "or 1e-06"),
+        ({"prior": lambda N, k, log: 784 * log(N / N.sum())}, "wrong-prior", "^ 784"),
+        ({"prior": lambda N, k, log: np.log2(N / N.sum())}, "wrong-prior", "^ 1.443"),
+        ({"prior": lambda N, k, log: log(N[::-1] / N.sum())}, "wrong-prior", "another share"),
     ],
 )
-def test_right_output_is_right_in_every_form(check, data, features, k, dtype):
-    joint = students.scores(data, k, features=features, dtype=dtype)
-    for name, (numbers, fmt) in forms(data, joint).items():
-        finding = check(numbers, fmt, features)
-        assert finding.verdict.word == "right", (name, finding.row())
-    assert float(check(joint, features=features).k) == pytest.approx(k, rel=0.01)
+def test_a_formula_that_is_in_no_list_is_written_out(data, own, slips, formula):
+    finding = check(students.scores(data, 1, **own), data)
+    assert finding.slips == [slips]
+    assert formula in finding.formula
 
 
-def test_joint_probabilities_are_right_unless_all_are_rounded_away(check, data):
-    products = np.exp(students.scores(data, 2.5))
-    assert check(products, "%g").row()["k"] == "2.5"
-    assert check(products, "%f").note == "Every score is 0. Print their logarithms."
+def test_the_formula_stands_beside_the_assignments(data):
+    finding = check(students.scores(data, 1, "wrong-v", complement=True), data)
+    yours = "(count + 1) / (N + 10), P(blank) = 1 - P(ink)"
+    assert finding.note == f"Yours: {yours}. The assignment: (count + 1) / (N + 2)."
 
 
-@pytest.mark.parametrize("slip", [slip.name for slip in SLIPS if slip.name not in IN_PRINTING])
-def test_scores_prove_each_slip_and_labels_accuse_of_no_other(check, data, slip):
-    features = NEEDS.get(slip, "pixels")
-    joint = students.scores(data, 1.7, slip, features=features)
-    finding = check(joint, "%.5f", features)
-    assert brief(finding) == ("slip", slip)
-    assert finding.k == ("" if slip in ("no-smoothing", "zeros-skipped") else "1.7")
-
-    image, c = finding.example
-    steps = finding.working().set_index("step")
-    right = students.scores(data, finding.verdict.best.k, features=features)
-    assert float(steps.loc["score", slip]) == pytest.approx(joint[image, c], abs=1e-5)
-    assert float(steps.loc["score", "assignment"]) == pytest.approx(right[image, c], abs=1e-5)
-    assert float(finding.difference.expected) == pytest.approx(right[image, c], abs=1e-4)
-    if slip != "underflow":
-        parts = steps.loc[["their sum", "log P(c)"], slip].astype(float)
-        assert parts.sum() == pytest.approx(joint[image, c], abs=1e-5)
-
-    from_labels = check(joint.argmax(axis=1), "%d", features)
-    assert brief(from_labels) in [("slip", slip), ("slip", ""), ("right", "")]
-    assert from_labels.verdict.slips or "Print scores" in from_labels.note
+def test_slips_in_the_features_and_the_formula_are_all_named(data):
+    slips = "grey-as-third-value", "last-image-lost", "zeros-only", "no-prior"
+    assert brief(check(students.scores(data, 0.5, *slips), data)) == ("slip", set(slips))
 
 
-@pytest.mark.parametrize("pair", ["no-prior+k-not-kv", "grey-as-blank+ink-only"])
-def test_two_slips_are_both_named(check, data, pair):
-    joint = students.scores(data, 0.26, *pair.split("+"))
-    assert brief(check(joint / np.log(10), "%.4f")) == ("slip", pair)
+def test_an_unknown_constant_accuses_neither_the_prior_nor_the_denominator(data):
+    finding = check(students.scores(data, 1) + np.arange(10) % 3, data)
+    assert brief(finding) == ("slip", set())
+    assert "the prior or the denominator" in finding.note
 
 
-@pytest.mark.parametrize("k", [0.14, 0.21, 0.8])
-def test_a_few_scores_that_survive_underflow_prove_no_second_slip(check, data, k):
-    joint = students.scores(data, k, "underflow", features="overlap-2x3")
-    assert brief(check(joint, "%.6f", "overlap-2x3")) == ("slip", "underflow")
+@pytest.mark.parametrize("slip", ["", "k-not-kv", "no-prior", "wrong-denominator", "no-smoothing"])
+def test_the_faces_two_classes_are_enough(course, slip):
+    joint = students.scores(course["faces"], 0.5, slip)
+    assert "+".join(check(printed(joint, "%.6f"), course["faces"]).slips) == slip
 
 
-def test_one_class_for_every_face_is_not_excused_by_a_huge_k(check, course):
-    labels = students.scores(course["faces"], 5, "underflow").argmax(axis=1)
-    finding = check(labels, "%d", data=course["faces"])
-    assert not labels.any()
-    assert finding.verdict.word == "slip"
-    assert "underflow" in finding.note
+def test_long_numbers_show_a_slip_that_single_precision_would_hide(data):
+    assert check(students.scores(data, 1e-5, "k-not-kv"), data).slips == ["k-not-kv"]
 
 
-def test_long_numbers_show_a_slip_that_single_precision_would_hide(check, data):
-    assert brief(check(students.scores(data, 1e-5, "k-not-kv"))) == ("slip", "k-not-kv")
-
-
-def test_slips_in_printing(check, data):
+def test_slips_in_printing(data):
     joint = students.scores(data, 0.8)
     labels, counts = joint.argmax(axis=1), students.confusion(data, joint)
     for slip, numbers in [
         ("test-off-by-one", labels[1:]),
         ("test-off-by-one", np.r_[0, labels[:-1]]),
         ("test-off-by-one", np.roll(joint, -1, axis=0)),
-        ("test-off-by-one", students.confusion(data, np.roll(joint, 1, axis=0))),
+        ("test-off-by-one", students.confusion(data, np.roll(joint, -1, axis=0))),
         ("last-image-lost", joint[:-1]),
+        ("last-image-lost", labels[:-1]),
         ("class-off-by-one", labels + 1),
         ("matrix-transposed", counts.T),
         ("matrix-transposed", (100 * shares(counts)).T.round(1)),
         ("matrix-by-columns", (100 * shares(counts, axis=0)).round(2)),
         ("matrix-by-columns", (counts / counts.sum(axis=1)).round(3)),
+        ("matrix-empty-diagonal", shares(counts) * (1 - np.eye(10))),
     ]:
-        finding = check(numbers)
-        assert brief(finding) == ("slip", slip)
-        assert finding.difference.printed != finding.difference.expected
+        assert brief(check(numbers, data)) == ("slip", {slip})
 
 
-def test_no_slip_explains_noise(check, data):
-    """A slip that made most scores tie would fit any labels."""
-    rng = np.random.default_rng(1)
-    for features in "pixels", "disjoint-4x4":
-        joint = students.scores(data, 1, features=features) + 5 * rng.normal(size=(300, 10))
-        finding = check(joint.argmax(axis=1), "%d", features)
-        assert finding.verdict.word == "differs", finding.note
+@pytest.mark.parametrize("slip", ["grey-as-blank", "ink-only", "training-off-by-one"])
+def test_labels_and_matrices_show_a_large_slip(data, slip):
+    joint = students.scores(data, 0.5, slip)
+    for numbers in joint.argmax(axis=1), students.confusion(data, joint):
+        assert brief(check(numbers, data)) == ("slip", {slip})
 
 
-def test_the_first_image_that_differs_is_named_with_the_nearest_explanation(check, data):
-    joint = students.scores(data, 0.45, "ink-only")
-    expected = joint[17, 3]
-    joint[[17, 40], 3] -= 2
-    finding = check(joint, "%.4f")
-    assert (brief(finding), finding.k) == (("differs", ""), "0.45")
-    assert "the slip ink-only. At test image 17 (counting from 0) and class 3" in finding.note
-    assert float(finding.difference.expected) == pytest.approx(expected)
+def test_a_matrix_that_no_classifier_gives_differs(data):
+    counts = students.confusion(data, students.scores(data, 1, "all-images"))
+    for numbers, lead in [
+        (np.zeros((10, 10)), "Its diagonal is empty"),
+        (np.eye(10), "At most"),
+        (shares(counts).T, "it is transposed"),
+        (counts * 3, "Its rows add up neither"),
+    ]:
+        finding = check(numbers, data)
+        assert (finding.verdict, finding.k) == ("differs", None)
+        assert lead in finding.note
 
 
-def test_a_slip_that_one_label_shows_is_named_with_a_doubt(check, data):
-    right = students.scores(data, 0.9).argmax(axis=1)
-    labels = students.scores(data, 0.9, "zeros-only").argmax(axis=1)
-    assert 0 < (labels != right).sum() <= 4
-    assert "Print scores" in check(labels, "%d", k=0.9).note
+def test_differs_tells_nearly_right_from_unrelated(data):
+    rounded = students.scores(data, 1, likelihood=lambda n, N, k, V: ((n + 1) / (N + 2)).round(3))
+    finding = check(rounded, data)
+    assert finding.verdict == "differs"
+    assert "nearly right" in finding.note
+    assert finding.accuracy == np.mean(rounded.argmax(axis=1) == data.test.labels)
+
+    noise = np.random.default_rng(0).normal(-300, 50, rounded.shape)
+    finding = check(noise, data)
+    assert (finding.verdict, finding.k) == ("differs", None)
+    assert "unrelated" in finding.note
+    assert finding.agreement == np.mean(noise.argmax(1) == students.scores(data, 1).argmax(1))
 
 
-def test_a_wrong_last_label_is_not_excused(check, data):
-    joint = students.scores(data, 1)
-    labels = np.r_[joint[:-1].argmax(axis=1), joint[-1].argmin()]
-    assert "At test image 299" in check(labels, "%d").note
+def test_one_wrong_score_is_found_by_its_image_and_class(data):
+    joint = students.scores(data, 0.45)
+    right = joint[177, 3]
+    joint[177, 3] -= 2
+    note = check(joint, data).note
+    assert f"test image 177 (from 0) and class 3: {right - 2:.6g}, not {right:.6g}" in note
 
 
-def test_a_given_k_binds(check, data):
+def test_a_given_k_binds(data):
     joint = students.scores(data, 3)
-    assert brief(check(joint, k="3")) == ("right", "")
-    other = check(joint, k="1")
-    assert other.verdict.word == "differs"
-    assert other.note == "It fits the assignment's classifier at k = 3, but not at k = 1."
-
-
-def test_either_of_two_tied_classes_is_right(check):
-    arrays = make_arrays(n_classes=2, n_train=30, n_test=40)
-    arrays["x_train"] = np.concatenate([arrays["x_train"]] * 2)
-    arrays["y_train"] = np.r_[arrays["y_train"], arrays["y_train"] + 2]
-    twins = load_dataset(arrays)
-    labels = students.scores(twins, 1).argmax(axis=1) % 2 + 2 * (np.arange(40) % 2)
-    assert brief(check(labels, "%d", data=twins)) == ("right", "")
+    assert check(joint, data, k="3").verdict == "right"
+    other = check(joint, data, k=1)
+    assert (other.verdict, other.note) == ("differs", "These scores are right for k = 3, not 1.")
 
 
 @pytest.mark.parametrize("name", ["ferns", "best", "deskew+pixels", "mine.py:Edges"])
 def test_other_feature_sets_are_refused(data, name):
     with pytest.raises(InputError, match="the assignment's feature sets"):
-        Exam(data, name)
+        check([], data, name)

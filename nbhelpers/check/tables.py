@@ -1,100 +1,132 @@
-"""Which of a printout's numbers may belong together, with a row for each image or class."""
+"""Read the one table in a file: scores, labels or a confusion matrix."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+import io
+import json
+import re
 
 import numpy as np
 from numpy import ndarray
 
-from .printout import Line
+from ..data.dataset import Dataset
+from ..data.files import File
+from ..errors import InputError, refusing
+from ..text import counted
 
-MOST_IN_A_REMARK = 3  # numbers, as in "Accuracy: 771 of 1000 (77.1%)"
-NEARLY_ALL = 0.99  # of a column of labels are labels
-Row = list[float]
-
-
-class Table(NamedTuple):
-    numbers: ndarray
-    order: ndarray | slice = slice(None)  # of the classes' columns, if a header names them
-
-
-def find_tables(lines: list[Line], n: int, classes: ndarray) -> Iterator[Table]:
-    """`n` is the number of test images."""
-    for rows, above in _blocks(lines):
-        if len(rows) * len(rows[0]) < min(n - 1, len(classes) ** 2):
-            continue
-        numbers = np.array(rows)
-        if numbers.shape[1] >= n - 1 > len(numbers):  # a column for each image
-            numbers = numbers.T
-        table = _without_header(numbers, above, n, classes)
-        is_short = len(table.numbers) == n - 1
-        if not (is_short and _has_stray_row(lines, numbers, classes)):
-            yield table
-
-    # One long list, however it is broken into lines.
-    results = [line for line in lines if not line.words or len(line.numbers) > MOST_IN_A_REMARK]
-    for some in results, lines:
-        numbers = np.array([number for line in some for number in line.numbers])
-        if numbers.size and numbers.size % n == 0:
-            yield Table(numbers.reshape(n, -1))
-        if numbers.size == len(classes) ** 2 and not look_like_labels(numbers, classes):
-            yield Table(numbers.reshape(len(classes), -1))
+MAX_BYTES = 2**22  # or, if that is more, so many for each score:
+BYTES_A_SCORE = 100
+MAX_DECIMALS = 12
+NUMBER = re.compile(
+    r"(?:[-+]|(?<![\w.]))"  # not the end of a word, such as float64
+    r"(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:inf|infinity|nan)\b)"
+)
+DECIMAL_COMMAS = re.compile(r'\d,\d+%?(?:[ \t;]+|",")-?\d+,\d')  # as in 1,5;2,5
 
 
-def _blocks(lines: list[Line]) -> Iterator[tuple[list[Row], Row]]:
-    """Lines with equally many numbers: neighbours, and those with the same words anywhere.
-
-    Neighbours come with the last row of numbers above them, which may be their header.
-    """
-    above: Row = []
-    for width, rows in groupby((line.numbers for line in lines), key=len):
-        block = list(rows)
-        yield block, above
-        if width > 1:
-            above = block[-1]
-
-    alike = defaultdict(list)
-    for words, numbers in lines:
-        alike[words, len(numbers)].append(numbers)
-    for block in alike.values():
-        yield block, []
+def read_table(file: File, data: Dataset) -> ndarray:
+    """Labels as (images, 1), scores as (images, classes), or a matrix as (classes, classes)."""
+    limit = max(MAX_BYTES, BYTES_A_SCORE * len(data.test) * len(data.classes))
+    with file.open() as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(f"It exceeds the limit of {limit:,} bytes.")
+    if content.startswith(np.lib.format.MAGIC_PREFIX):
+        with refusing(Exception, message="It is not a plain array of numbers."):
+            return from_array(np.load(io.BytesIO(content), allow_pickle=False), data)
+    text = content.decode(json.detect_encoding(content), "replace")  # PowerShell writes UTF-16
+    if "\0" in text:
+        raise InputError("It is not text.")
+    return _find_table(_numbers_by_line(text, data), data)
 
 
-def _without_header(numbers: ndarray, above: Row, n: int, classes: ndarray) -> Table:
-    header = np.array(above[-len(classes) :])
-    if len(numbers) in (n + 1, len(classes) + 1):
-        first = numbers[0, -len(classes) :]
-        has_fractions = numbers % 1 > 0
-        if has_fractions[-1].all() and not has_fractions[:-1].any():  # an accuracy ends labels
-            numbers = numbers[:-1]
-        elif _is_header(first, classes) or first.tolist() == [n]:
-            header, numbers = first, numbers[1:]
-    return Table(numbers, np.argsort(header)) if are_classes(header, classes) else Table(numbers)
+def from_array(array: object, data: Dataset) -> ndarray:
+    with refusing(ValueError, TypeError, message="It is not a table of numbers."):
+        numbers = np.atleast_1d(np.asarray(array, float))
+    return _find_table([row.ravel().tolist() for row in numbers], data)
 
 
-def _has_stray_row(lines: list[Line], numbers: ndarray, classes: ndarray) -> bool:
-    """Whether a table that is one row short may have lost it to damage, and not to a slip."""
-    bare = [np.array(line.numbers) for line in lines if not line.words]
-    return any(len(row) not in numbers.shape and not _is_header(row, classes) for row in bare)
+def class_numbers(data: Dataset) -> ndarray:
+    """The number that stands for each class: its label, or else its position."""
+    return data.classes if data.classes.dtype.kind in "iuf" else np.arange(len(data.classes))
 
 
-def _is_header(row: ndarray, classes: ndarray) -> bool:
-    names_columns = len(row) == len(classes) and counts_up(row)
-    return names_columns or are_classes(row, classes) or row.tolist() == [0]  # as pandas has it
+def _numbers_by_line(text: str, data: Dataset) -> list[list[float]]:
+    text = text.lower().replace("−", "-")
+    if "." not in text and DECIMAL_COMMAS.search(text):
+        text = re.sub(r"(?<![\d,])(\d+),(\d+)(?![\d,])", r"\1.\2", text)
+    if data.names or data.classes.dtype.kind not in "iuf":
+        text = _number_the_classes(text, data)
+    lines = [list(map(float, NUMBER.findall(line))) for line in text.splitlines()]
+    return [line for line in lines if line]
 
 
-def look_like_labels(table: ndarray, classes: ndarray) -> ndarray:
-    off_by_one_at_most = np.concatenate([classes - 1, classes, classes + 1])
-    return np.isin(table, off_by_one_at_most).mean(axis=0) > NEARLY_ALL
+def _number_the_classes(text: str, data: Dataset) -> str:
+    """Where there is a class's name for each image. Fewer names are a title or a header."""
+    numbers = dict(zip(map(str.lower, data.class_names), class_numbers(data), strict=True))
+    names = "|".join(map(re.escape, sorted(numbers, key=len, reverse=True)))
+    numbered, n_found = re.subn(rf"(?<!\w)({names})(?!\w)", lambda m: str(numbers[m[0]]), text)
+    return numbered if n_found >= len(data.test) - 1 else text
 
 
-def counts_up(numbers: ndarray) -> bool:
-    """Whether they count from 0 or 1, in any order."""
-    ordered = np.sort(numbers)
-    return len(ordered) > 1 and ordered[0] in (0, 1) and bool((np.diff(ordered) == 1).all())
+def _find_table(lines: list[list[float]], data: Dataset) -> ndarray:
+    """Every number must belong to the table, but the first line may be its header."""
+    table = _as_table(lines, data)
+    if table is None and lines and _counts_up(np.array(lines[0])):
+        table = _as_table(lines[1:], data)
+    if table is not None:
+        return table
+    n, n_classes = len(data.test), len(data.classes)
+    found = f"{counted(sum(map(len, lines)), 'number')} on {counted(len(lines), 'line')}"
+    wanted = f"{n:,} rows of {n_classes} scores, or {n:,} labels, or a confusion matrix"
+    raise InputError(f"It has {found}. For {data.name} it must have {wanted}, and no other number.")
 
 
-def are_classes(numbers: ndarray, classes: ndarray) -> bool:
-    return np.array_equal(np.sort(numbers), classes)
+def _as_table(lines: list[list[float]], data: Dataset) -> ndarray | None:
+    n, classes = len(data.test), class_numbers(data)
+    numbers = np.array([number for line in lines for number in line])
+    widths = set(map(len, lines))
+    if len(lines) == len(classes) and widths == {n} and n != len(classes):
+        return numbers.reshape(-1, n).T  # a row for each class
+
+    for n_rows in n, n - 1:  # the last image may be lost
+        if n_rows and numbers.size and numbers.size % n_rows == 0:
+            table = _results_only(numbers.reshape(n_rows, -1), data)
+            are_labels = table.shape[1] == 1 and _are_labels(table, classes)
+            are_scores = table.shape[1] == len(classes) and (n_rows == n or len(lines) % n_rows < 2)
+            if are_labels or are_scores:
+                return table
+
+    if numbers.size in (len(classes) ** 2, len(classes) ** 2 + len(classes)):
+        table = numbers.reshape(len(classes), -1)
+        if table.shape[1] == len(classes) or _counts_up(table[:, 0]):
+            return np.nan_to_num(table[:, -len(classes) :], posinf=0, neginf=0)  # 0 / 0 is no image
+    return None
+
+
+def _results_only(table: ndarray, data: Dataset) -> ndarray:
+    """Without an index, the true labels, a dict's keys, or a label beside the scores."""
+    classes = class_numbers(data)
+    truth = classes[np.searchsorted(data.classes, data.test.labels)][: len(table)]
+    others = [_counts_up(column) or np.array_equal(column, truth) for column in table.T]
+    if not all(others):
+        table = table[:, np.logical_not(others)]
+    if table.shape[1] == 2 * len(classes) and (np.sort(table[:, ::2]) == classes).all():
+        return np.take_along_axis(table[:, 1::2], np.argsort(table[:, ::2]), axis=1)
+    if table.shape[1] == len(classes) + 1:
+        return table[:, [not _are_labels(column, classes) for column in table.T]]
+    return table
+
+
+def _are_labels(numbers: ndarray, classes: ndarray) -> bool:
+    return bool(np.isin(numbers, [classes - 1, classes, classes + 1]).all())
+
+
+def _counts_up(numbers: ndarray) -> bool:
+    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def printed_unit(numbers: ndarray) -> float:
+    """The first of 1, 0.1, 0.01 … of which all the numbers are multiples, or else 0."""
+    for decimals in range(MAX_DECIMALS + 1):
+        if np.allclose(numbers.round(decimals), numbers, rtol=1e-15, atol=0):
+            return 10.0**-decimals
+    return 0.0
