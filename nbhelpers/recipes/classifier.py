@@ -124,11 +124,12 @@ class ImageClassifier(MapClassifier, TakesImages):
         model = self.model_
         terms_of = model.log_likelihood if isinstance(model, NaiveBayes) else model.terms
         first, second = pair
+        codes = codes_of(self.features_, seen)
         differences = []
-        for codes in codes_of(self.features_, seen):  # one at a time, as there may be many classes
-            [terms] = terms_of(codes[None])
-            differences.append(terms[:, first] - terms[:, second])
-        return seen, np.array(differences)
+        for rows in image_batches(codes, scores_each=codes.shape[1] * len(self.classes_)):
+            terms = terms_of(codes[rows])
+            differences.append(terms[..., first] - terms[..., second])
+        return seen, np.vstack(differences)
 
     def as_seen(self, X: ArrayLike) -> np.ndarray:
         """The images as the feature set gets them."""
