@@ -28,7 +28,8 @@ with first:
     print("in the first")
 with second:
     display(pd.DataFrame({"in a table": [7]}))
-tabs = w.Tab([first, w.VBox([second, w.Password(value="hunter2"), w.HTML("<i>note</i>")])])
+hidden = w.HTML("hidden", layout={"display": "none"})
+tabs = w.Tab([first, w.VBox([second, w.Password(value="hunter2"), w.HTML("<i>note</i>"), hidden])])
 tabs.set_title(0, "<One>")
 tabs
 """
@@ -49,7 +50,7 @@ def test_widgets_show_what_they_saved(kernels, tmp_path, capsys):
     html, pdf = exported(tmp_path, *notebook.cells, **notebook.metadata)
     for text in words(html.main), pdf:
         assert text.startswith("k: 3 kind: patches k is 3 <One> in the first in a table 0 7")
-        assert "[not shown: the widget Password] note" in text
+        assert "[not shown: the widget Password] note" in text and "hidden" not in text
     assert len(html("img")) == pictures_in(tmp_path / "r.pdf") == 1
     assert capsys.readouterr().err.startswith("r.ipynb: Cell 3: not shown: the widget Password.")
 

@@ -23,10 +23,13 @@ def saved_widgets(notebook: NotebookNode) -> Widgets:
 
 def widget_parts(name: str, widgets: Widgets, cell: int) -> Iterator[str | list[NotebookNode]]:
     """From top to bottom, pieces of HTML and lists of outputs."""
-    model = widgets.get(name.removeprefix("IPY_MODEL_"), NotebookNode())
-    kind, state = model.get("model_name", "").removesuffix("Model"), model.get("state")
+    model = _model(name, widgets)
+    kind = model.get("model_name", "").removesuffix("Model")
+    state = model.get("state")
     if state is None:
         yield f"<p>{gap(cell, f'not shown: {UNSAVED}', SAVE_STATE)}</p>"
+    elif _model(state.get("layout", ""), widgets).get("state", {}).get("display") == "none":
+        return
     elif kind == "Output":
         yield _outputs(state.get("outputs", []))
     elif "children" in state:
@@ -45,6 +48,10 @@ def widget_parts(name: str, widgets: Widgets, cell: int) -> Iterator[str | list[
         yield f"<p>{escape(f'{label}: {setting}' if label else setting)}</p>"
     else:
         yield f"<p>{gap(cell, f'not shown: the widget {kind}', 'It works only in Jupyter.')}</p>"
+
+
+def _model(name: str, widgets: Widgets) -> NotebookNode:
+    return widgets.get(name.removeprefix("IPY_MODEL_"), NotebookNode())
 
 
 def _outputs(saved: list[NotebookNode]) -> list[NotebookNode]:
