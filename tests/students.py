@@ -24,7 +24,7 @@ PRIORS = {
     "prior-not-logged": lambda N, k, log: N / N.sum(),
     "prior-as-count": lambda N, k, log: log(N),
     "prior-smoothed": lambda N, k, log: log((N + k) / (N.sum() + k * len(N))),
-    "wrong-prior": lambda N, k, log: log((N + 1) / 777),
+    "wrong-prior": lambda N, k, log: 2 * log(N / N.sum()),
 }
 
 

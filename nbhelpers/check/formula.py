@@ -16,7 +16,6 @@ SAMPLE_SIZE = 32  # test images, on which programs are tried before all are scor
 WORTH_FITTING = 100  # times the error of the terms
 SINGLE_ERROR = 3e-5  # of a score that was summed in single precision, relative to its size
 SINGLE_BIAS = 8  # such scores are off by up to so many times their scatter
-TINY_K = 1e-4  # if it gives the same scores as no smoothing, then no smoothing is likelier
 
 
 class FormulaReader:
@@ -54,7 +53,7 @@ class FormulaReader:
             self._simplest(chain(*map(self._named, alike)))
             or self._simplest(one_number)
             or self._simplest(self._fitted_priors(terms))
-            or self._simplest(denominators)
+            or self._simplest(denominators if terms.blanks != ways.COUNTED else [])
             or self._simplest([terms])
         )
 
@@ -75,8 +74,6 @@ class FormulaReader:
     def _named(self, terms: Program) -> Iterator[Program]:
         for denominator, prior in product(ways.DENOMINATORS, ways.PRIORS):
             yield terms._replace(denominator=denominator, prior=prior)
-        for prior in ways.PRIORS:
-            yield terms._replace(smoothing=ways.UNSMOOTHED, denominator=ways.JUST_N, prior=prior)
 
     def _fitted_denominators(self) -> Iterator[Program]:
         for prior in ways.PRIORS:
@@ -88,9 +85,10 @@ class FormulaReader:
 
     def _fitted_priors(self, terms: Program) -> Iterator[Program]:
         N = self.assignment.model(terms).N
-        prior = np.exp(self.sample.compare(terms).constants / terms.scale)
+        log_prior = self.sample.compare(terms).constants / terms.scale
+        prior = np.exp(log_prior)
         log_shares = np.log(N / N.sum())
-        power = np.mean(self.sample.compare(terms).constants / terms.scale / log_shares)
+        power = np.mean(log_prior / log_shares)
         priors = {f"P(c) = (N / total) ^ {power:.4g}": power * log_shares}
         for added, text in (0, "N"), (1, "(N + 1)"), (terms.k, "(N + k)"):
             total = np.mean((N + added) / prior)
@@ -120,9 +118,6 @@ class FormulaReader:
         fits = [self.whole(fit.program).fit(fit.program) for fit in fits]
         fits = self._best([fit for fit in fits if self._explains_lost(fit.program)])
 
-        unsmoothed = [fit for fit in fits if fit.program.smoothing == ways.UNSMOOTHED]
-        if unsmoothed and not any(fit.program.k > TINY_K and not fit.program.slips for fit in fits):
-            fits = unsmoothed
         n_slips = [len(self.slips(fit.program)) for fit in fits]
         return [fit for fit, n in zip(fits, n_slips, strict=True) if n == min(n_slips)]
 

@@ -15,7 +15,7 @@ from .terms import BETTER, fit_terms
 
 COARSE = 0.001  # a tolerance that hides small slips
 NEARLY_RIGHT = 0.5  # the typical difference, in natural logarithms
-RELATED = 0.5  # the correlation with the assignment's scores, within an image
+UNRELATED = 0.25  # of the labels that chance would get wrong, fewer than this share agree
 MUCH_NEARER = 3  # times; then the nearest program's slips are given as a lead
 
 
@@ -29,7 +29,7 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
     program = _rounded(fits[0], reader, k)
     explanations = [reader.slips(each.program) for each in fits]
     right = Program(k=program.k if program.smoothing == ways.ADD_K else k or 1)
-    finding = _with_shares("slip", scores, program, right, assignment)
+    finding = _finding("slip", scores, program, right.k, assignment)
     finding.k = program.k if program.uses_k else None
     finding.formula = assignment.formula(program)
     finding.slips = common_slips(explanations)
@@ -63,12 +63,13 @@ def _rounded(found: Fit, reader: FormulaReader, given_k: float | None) -> Progra
     return next((fit.program for fit in fits if fit.error <= BETTER * found.error), program)
 
 
-def _with_shares(
-    verdict: str, scores: Scores, program: Program, right: Program, assignment: Assignment
+def _finding(
+    verdict: str, scores: Scores, program: Program, k: float, assignment: Assignment
 ) -> Finding:
+    """With the share of labels that are true, and that agree with the right classifier's at k."""
     signed = np.where(np.isfinite(scores.logs), scores.logs / program.scale, -np.inf)
     labels = signed.argmax(axis=1)
-    right_labels = assignment.scores(right, scores.rows).argmax(axis=1)
+    right_labels = assignment.scores(Program(k=k), scores.rows).argmax(axis=1)
     return Finding(
         verdict,
         form=scores.form(program.scale),
@@ -80,47 +81,35 @@ def _with_shares(
 def _differs(reader: FormulaReader) -> Finding:
     """Say how far the scores are from the right classifier's, at the k and scale that suit."""
     scores, assignment = reader.scores, reader.assignment
-    plain = fit_terms(Program(), reader.sample)
-    right = reader.sample.fit(plain.program._replace(prior=ways.SHARES)).program
     printed = scores.as_printed(scores.logs)
-    expected = scores.as_printed(assignment.scores(right, scores.rows))
-    gaps = np.abs(printed - expected)
-    is_near = np.median(gaps[scores.known]) < NEARLY_RIGHT * abs(right.scale)
-    if not is_near:  # then the fitted k and scale mean nothing
-        is_negated = np.median(scores.logs[scores.known]) > 0 and right.scale < 0
-        right = Program(scale=-1.0 if is_negated else 1.0)
+    plain = fit_terms(Program(), reader.sample)
+    fitted = reader.sample.fit(plain.program._replace(prior=ways.SHARES)).program
+    sign = 1 if np.median(scores.logs[scores.known]) < 0 else np.sign(fitted.scale)
+    for right in fitted, Program(scale=sign):  # a k and a base that fit nothing mean nothing
         expected = scores.as_printed(assignment.scores(right, scores.rows))
-        gaps = np.abs(printed - expected)
+        gaps = np.where(scores.known, np.abs(printed - expected), 0)
+        typical_gap = np.median(gaps[scores.known])
+        if typical_gap < NEARLY_RIGHT:
+            break
 
-    finding = _with_shares("differs", scores, right, right._replace(scale=1.0), assignment)
-    if is_near:
+    finding = _finding("differs", scores, right, right.k, assignment)
+    if typical_gap < NEARLY_RIGHT:
         finding.k = float(f"{right.k:.2g}")
         kind = "nearly right, as after rounding the likelihoods"
     else:
         finding.form = "scores"
-        is_related = _correlation(printed, expected, scores.known) > RELATED
-        kind = (
-            "related to the assignment's, but not close"
-            if is_related
-            else "unrelated to the assignment's"
-        )
-    image, c = np.unravel_index(np.where(scores.known, gaps, 0).argmax(), gaps.shape)
+        kind = "related to the assignment's, but not close"
+        chance = 1 / len(assignment.test_sizes)
+        if (finding.agreement or 0) - chance < UNRELATED * (1 - chance):
+            kind = "unrelated to the assignment's"
+    image, c = np.unravel_index(gaps.argmax(), gaps.shape)
     finding.note = (
         f"The scores are {kind}. {pct(finding.agreement or 0)} of the labels agree with the right "
-        f"classifier's, and a typical score is off by {np.median(gaps[scores.known]):.3g}. "
-        f"The furthest is for test image {image} (from 0) and class "
-        f"{assignment.data.class_names[c]}: {printed[image, c]:.6g}, not {expected[image, c]:.6g}."
+        f"classifier's, and a typical score is off by {typical_gap:.3g}. The furthest is for test "
+        f"image {image} (from 0) and class {assignment.data.class_names[c]}: "
+        f"{printed[image, c]:.6g}, not {expected[image, c]:.6g}."
     )
     nearest = reader.terms
     if nearest.program.slips and MUCH_NEARER * nearest.error < plain.error:
         finding.note += f" {comes_near(nearest.program.slips)}"
     return finding
-
-
-def _correlation(printed: ndarray, expected: ndarray, known: ndarray) -> float:
-    """Within images, since any two programs agree that much ink is unlikely."""
-    centred = [
-        each - each.sum(axis=1, where=known, keepdims=True) / known.sum(axis=1, keepdims=True)
-        for each in (printed, expected)
-    ]
-    return np.corrcoef(centred[0][known], centred[1][known])[0, 1]

@@ -16,6 +16,7 @@ from .program import Program
 
 BETTER = 1.25  # so many times smaller must an error be to count as smaller
 MUCH_BETTER = 2.5  # and for a slip to beat a simpler program
+TINY_K = 1e-4  # if it gives the same scores as no smoothing, then no smoothing is likelier
 USUAL_K_RANGE = 0.01, 10
 SMALL_K = 0.001  # a start from which no likelihood exceeds 1
 
@@ -36,8 +37,12 @@ def find_terms(fitter: Fitter) -> Fit:
             if best.error <= BETTER:
                 break
 
-    plain = fit_terms(Program(best.program.features, best.program.order), fitter)
-    simplest = next(fit for fit in (assigned, plain, best) if fit.error <= MUCH_BETTER * best.error)
+    plain = Program(best.program.features, best.program.order)
+    simpler = [assigned, fit_terms(plain, fitter)]
+    if best.program.k < TINY_K or best.program.smoothing != ways.ADD_K:
+        unsmoothed = plain._replace(smoothing=ways.UNSMOOTHED, denominator=ways.JUST_N)
+        simpler.insert(0, fit_terms(unsmoothed, fitter))
+    simplest = next((fit for fit in simpler if fit.error <= MUCH_BETTER * best.error), best)
     return fitter.fit(simplest.program)
 
 
