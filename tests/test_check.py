@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import log_softmax, softmax
 
-from nbhelpers import Dataset, InputError
+from nbhelpers import Dataset, InputError, Split
 from nbhelpers.check import check
 from nbhelpers.check.slips import SLIPS
 
@@ -140,10 +140,26 @@ def test_slips_in_the_features_and_the_formula_are_all_named(data):
     assert brief(check(students.scores(data, 0.5, *slips), data)) == ("slip", set(slips))
 
 
+def test_mistakes_that_take_more_than_a_likelihood(data):
+    N = np.bincount(data.train.labels)
+    terms = students.scores(data, 1, "no-prior")
+    assert check(terms * N / N.sum(), data).slips == ["wrong-prior"]
+
+    floor = {"likelihood": lambda n, N, k, V: np.where(n, n / N, 1e-4), "complement": True}
+    finding = check(students.scores(data, 1, **floor), data)
+    assert finding.formula == "count / N or 0.0001, P(blank) = 1 - P(ink)"
+
+    # The last image is not counted, but its label is, and blanks are N less the ink.
+    images = data.train.images.copy()
+    images[-1] = 0
+    lost = Dataset("lost", Split(images, data.train.labels), data.test)
+    assert check(students.scores(lost, 10)[:-1], data).slips == ["last-image-lost"]
+
+
 def test_an_unknown_constant_accuses_neither_the_prior_nor_the_denominator(data):
     finding = check(students.scores(data, 1) + np.arange(10) % 3, data)
     assert brief(finding) == ("slip", set())
-    assert "the prior or the denominator" in finding.note
+    assert "the prior and the denominator" in finding.note
 
 
 @pytest.mark.parametrize("slip", ["", "k-not-kv", "no-prior", "wrong-denominator", "no-smoothing"])

@@ -38,10 +38,11 @@ class Model:
     def __init__(self, assignment: "Assignment", features: Way, order: Order) -> None:
         data, feature_set = assignment.data, assignment.features
         labels = np.searchsorted(data.classes, data.train.labels)
-        self.train = features.compute(
-            feature_set, np.delete(data.train.images, order.lost_images, 0)
-        )
         self.labels = np.delete(labels, order.lost_labels)
+        images = np.delete(data.train.images, order.lost_images, axis=0)
+        if len(images) < len(self.labels):
+            images = np.concatenate([images, 0 * images[:1]])
+        self.train = features.compute(feature_set, images)
         test = features.compute(feature_set, data.test.images)
         self.test = np.roll(test, order.test_shift, axis=0)
 
@@ -56,6 +57,11 @@ class Model:
         self.n_codes = int(max(self.train.max(), test.max())) + 1
         self.bayes = NaiveBayes(n_values=self.n_codes)
         self.bayes.partial_fit(self.train, self.labels, classes=np.arange(len(self.N)))
+
+    @cached_property
+    def ink(self) -> ndarray:
+        """The features with ink, in all the images of each class."""
+        return np.bincount(self.labels, np.count_nonzero(self.train, axis=1), len(self.N))
 
     @cached_property
     def values_seen(self) -> ndarray:
@@ -167,7 +173,7 @@ class Assignment:
             ink_counts = np.bincount(model.labels, minlength=len(model.N)) - counts
             of_ink = program.smoothing.compute(ink_counts, model.N, program.k, D)
             likelihood[is_blank] = program.blanks.compute(likelihood, of_ink)[is_blank]
-        return shown @ program.terms.compute(likelihood.clip(0), program.scale)
+        return shown @ program.terms.compute(model, likelihood.clip(0), program.scale)
 
     def formula(self, program: Program) -> str:
         """Such as "(count + 1) / (N + 10), P(c) = 1"."""

@@ -10,7 +10,7 @@ from .assignment import Assignment
 from .fitting import Fit, Fitter
 from .program import Program, Way
 from .scores import Scores
-from .terms import MUCH_BETTER, find_terms
+from .terms import MUCH_BETTER, find_terms, with_other_counts
 
 SAMPLE_SIZE = 32  # test images, on which programs are tried before all are scored
 WORTH_FITTING = 100  # times the error of the terms
@@ -44,9 +44,13 @@ class FormulaReader:
         if named and named[0].error <= MUCH_BETTER:
             return named
 
-        # A blank column more or less may show only in the constants.
-        others = [terms._replace(features=way) for way in self.assignment.feature_ways]
-        alike = [terms, *(other for other in others if self._is_near(self.sample.compare(other)))]
+        # Some changes show only in the constants, such as one more column of blank pixels.
+        others = [
+            terms,
+            terms._replace(blanks=ways.COMPLEMENT),
+            *with_other_counts(terms, self.assignment),
+        ]
+        alike = [fit.program for fit in map(self.sample.fit, others) if self._is_near(fit)]
         denominators = [terms._replace(denominator=way) for way in ways.DENOMINATORS]
         one_number = chain(self._fitted_denominators(), *map(self._fitted_priors, denominators))
         return (
@@ -92,7 +96,8 @@ class FormulaReader:
         priors = {f"P(c) = (N / total) ^ {power:.4g}": power * log_shares}
         for added, text in (0, "N"), (1, "(N + 1)"), (terms.k, "(N + k)"):
             total = np.mean((N + added) / prior)
-            priors[f"P(c) = {text} / {total:.4g}"] = np.log((N + added) / total)
+            if 1 < total < 2 * N.sum():  # some number of images
+                priors[f"P(c) = {text} / {total:.4g}"] = np.log((N + added) / total)
         if not self.scores.is_relative:  # where any constants would pass for shares
             priors["P(c) is another share"] = np.log(prior / prior.sum())
         for text, logs in priors.items():

@@ -82,7 +82,9 @@ def _variants(ks: Ks, assignment: Assignment) -> Iterator[tuple[list[str], Ks, n
         for features in assignment.feature_ways
         if features not in ways.LINE_ENDS
     ]
-    programs += [Program(order=order) for order in ways.ORDERS[1:] if not order.test_shift]
+    programs += [
+        Program(order=order) for order in ways.ORDERS if order.lost_labels and order.is_n_lowered
+    ]
     programs += [Program(terms=ways.NO_LOGS), Program(terms=ways.INTEGERS)]
     programs += [Program(blanks=ways.LEFT_OUT)]
     for program in programs:

@@ -16,7 +16,8 @@ from .terms import BETTER, fit_terms
 COARSE = 0.001  # a tolerance that hides small slips
 NEARLY_RIGHT = 0.5  # the typical difference, in natural logarithms
 UNRELATED = 0.25  # of the labels that chance would get wrong, fewer than this share agree
-MUCH_NEARER = 3  # times; then the nearest program's slips are given as a lead
+# A program's slips are given as a lead if it is so near, and so many times nearer than without.
+NEAR, MUCH_NEARER = 2, 3
 
 
 def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Finding:
@@ -38,8 +39,9 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
         finding.verdict = "differs"
         finding.note = f"These scores are right for k = {decimal(program.k)}, not {decimal(k)}."
     elif program.prior == ways.ANY_CONSTANT:
-        cause = "so the prior or the denominator is wrong"
-        finding.note = f"Each class's scores are off by a constant, {cause}."
+        finding.note = (
+            "Each class's scores are off by a constant: check the prior and the denominator."
+        )
     elif len(fits) > 1:
         finding.formula = ""
         finding.note = f"It is {either(explanations)}: these scores cannot tell which."
@@ -47,6 +49,8 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
         finding.verdict = "right"
         if scores.is_relative or np.median(scores.tolerance) > COARSE:
             finding.note = "Joint scores with four decimals or more would rule out small slips."
+        elif not scores.known.all():
+            finding.note = "Some of the probabilities underflow to 0. Add their logarithms instead."
     elif program.slips and finding.formula != assignment.formula(right):
         finding.note = f"Yours: {finding.formula}. The assignment: {assignment.formula(right)}."
     return finding
@@ -84,8 +88,10 @@ def _differs(reader: FormulaReader) -> Finding:
     printed = scores.as_printed(scores.logs)
     plain = fit_terms(Program(), reader.sample)
     fitted = reader.sample.fit(plain.program._replace(prior=ways.SHARES)).program
-    sign = 1 if np.median(scores.logs[scores.known]) < 0 else np.sign(fitted.scale)
-    for right in fitted, Program(scale=sign):  # a k and a base that fit nothing mean nothing
+    for right in (
+        fitted,
+        Program(scale=np.sign(fitted.scale)),
+    ):  # a k and a base that fit nothing mean nothing
         expected = scores.as_printed(assignment.scores(right, scores.rows))
         gaps = np.where(scores.known, np.abs(printed - expected), 0)
         typical_gap = np.median(gaps[scores.known])
@@ -95,7 +101,7 @@ def _differs(reader: FormulaReader) -> Finding:
     finding = _finding("differs", scores, right, right.k, assignment)
     if typical_gap < NEARLY_RIGHT:
         finding.k = float(f"{right.k:.2g}")
-        kind = "nearly right, as after rounding the likelihoods"
+        kind = "nearly right, as after rounding the likelihoods, or a small slip"
     else:
         finding.form = "scores"
         kind = "related to the assignment's, but not close"
@@ -110,6 +116,6 @@ def _differs(reader: FormulaReader) -> Finding:
         f"{printed[image, c]:.6g}, not {expected[image, c]:.6g}."
     )
     nearest = reader.terms
-    if nearest.program.slips and MUCH_NEARER * nearest.error < plain.error:
+    if nearest.program.slips and nearest.excess < min(NEAR, plain.excess / MUCH_NEARER):
         finding.note += f" {comes_near(nearest.program.slips)}"
     return finding

@@ -1,6 +1,6 @@
 """A student's program as a row of steps, and the ways in which people write each step.
 
-The first way in each list is the assignment's. To teach check a new mistake, add a way.
+To teach check a new mistake, add a way.
 """
 
 from collections.abc import Callable
@@ -72,6 +72,7 @@ ORDERS = [
     Order(),
     Order("last-image-lost", LAST, LAST),
     Order("last-image-lost", LAST, LAST, is_n_lowered=False),
+    Order("last-image-lost", LAST),  # blanks are N less the ink, so it counts as a blank image
     Order("training-off-by-one", FIRST, LAST),
     Order("training-off-by-one", LAST, FIRST),
     Order("test-off-by-one", test_shift=1),
@@ -102,26 +103,24 @@ WITH_KV = [
 PLUS = "(N + {added})"
 PLUS_KV = Way("", lambda m, k, d: m.N + k * m.V, PLUS)
 JUST_N = Way("no-kv", lambda m, k, d: m.N, "N")
-PLUS_K = Way("k-not-kv", lambda m, k, d: m.N + k, PLUS)
-PLUS_KC = Way("wrong-v", lambda m, k, d: m.N + k * len(m.N), PLUS)
-ALL_IMAGES = Way("all-images", lambda m, k, d: m.N.sum() + k * m.V, "{mean}")
 FITTED_DENOMINATORS = [
     Way("wrong-denominator", lambda m, k, d: m.N + d, PLUS, is_fitted=True),
     Way("wrong-denominator", lambda m, k, d: m.N * d, "({d} * N)", is_fitted=True),
     Way("wrong-denominator", lambda m, k, d: np.array(d), "{d}", is_fitted=True),
+    Way("wrong-denominator", lambda m, k, d: m.ink + d, "(all ink in c + {d})", is_fitted=True),
 ]
 DENOMINATORS = [
-    PLUS_KV,
     JUST_N,
-    PLUS_K,
-    PLUS_KC,
+    PLUS_KV,
+    Way("k-not-kv", lambda m, k, d: m.N + k, PLUS),
+    Way("wrong-v", lambda m, k, d: m.N + k * len(m.N), PLUS),
     Way("wrong-v", lambda m, k, d: m.N + k * 2, PLUS),
     Way("wrong-v", lambda m, k, d: m.N + k * 3, PLUS),
     Way("wrong-v", lambda m, k, d: m.N + k * m.n_features, PLUS),
     Way("wrong-v", lambda m, k, d: m.N + k * max(m.area, 2), PLUS),
     Way("values-seen", lambda m, k, d: m.N + k * m.values_seen, "(N + {k} * values seen)"),
     Way("values-seen", lambda m, k, d: m.N + k * m.values_seen_by_class, "(N + {k} * values seen)"),
-    ALL_IMAGES,
+    Way("all-images", lambda m, k, d: m.N.sum() + k * m.V, "{mean}"),
 ]
 
 # From the likelihood of a blank feature, and that of ink in its place, to the one that is used.
@@ -129,10 +128,15 @@ COUNTED = Way("", lambda blank, ink: blank)
 COMPLEMENT = Way("", lambda blank, ink: 1 - ink, "P(blank) = 1 - P(ink)")
 LEFT_OUT = Way("ink-only", lambda blank, ink: np.ones_like(blank), "blanks are left out")
 
-# From likelihoods to the terms of the sum.
-LOGARITHMS = Way("", lambda p, scale: scale * np.log(p))
-NO_LOGS = Way("no-logs", lambda p, scale: scale * p, "summed without logarithms")
-INTEGERS = Way("integer-scores", lambda p, scale: np.trunc(scale * np.log(p)), "cut to integers")
+# From a Model m, likelihoods and the scale to the terms of the sum.
+LOGARITHMS = Way("", lambda m, p, scale: scale * np.log(p))
+NO_LOGS = Way("no-logs", lambda m, p, scale: scale * p, "summed without logarithms")
+INTEGERS = Way("integer-scores", lambda m, p, scale: np.trunc(scale * np.log(p)), "cut to integers")
+TIMES_PRIOR = Way(
+    "wrong-prior",
+    lambda m, p, scale: scale * np.log(p) * m.N / m.N.sum(),
+    "the sum is multiplied by P(c)",
+)
 
 
 def _log_shares(counts: ndarray) -> ndarray:
@@ -141,7 +145,7 @@ def _log_shares(counts: ndarray) -> ndarray:
 
 # From a Model m and k to log P(c).
 SHARES = Way("", lambda m, k: _log_shares(m.N))
-NO_PRIOR = Way("no-prior", lambda m, k: np.zeros(len(m.N)), "P(c) = 1")
+NO_PRIOR = Way("no-prior", lambda m, k: np.zeros(len(m.N)), "no log P(c)")
 NOT_LOGGED = Way("prior-not-logged", lambda m, k: m.N / m.N.sum(), "P(c) has no logarithm")
 ANY_CONSTANT = Way("", NO_PRIOR.compute, "a constant for each class")  # which is then fitted
 SMOOTHED = "P(c) is smoothed"
@@ -179,6 +183,8 @@ class Program(NamedTuple):
         slips = [step.slip for step in self if isinstance(step, Way | Order) and step.slip]
         if self.smoothing != ADD_K and self.denominator == JUST_N:
             slips.remove(JUST_N.slip)  # it is a part of the other slip
+        if self.terms == TIMES_PRIOR and self.prior == NO_PRIOR:
+            slips.remove(NO_PRIOR.slip)
         return slips
 
     @property

@@ -43,11 +43,12 @@ class Scores:
         ones = np.eye(self.logs.shape[1])[:, None]
         return self.in_tolerances(ones.repeat(len(self.rows), axis=1))
 
-    @property
+    @cached_property
     def scales(self) -> list[float]:
         if self.are_probabilities:
             return [1.0]
-        return [sign * scale for sign in (1, -1) for scale in SCALES.values()]
+        signs = [1] if np.median(self.logs[self.known]) < 0 else [1, -1]
+        return [sign * scale for sign in signs for scale in SCALES.values()]
 
     def part(self, places: ndarray) -> "Scores":
         return replace(

@@ -51,10 +51,7 @@ def _neighbours(program: Program, assignment: Assignment) -> Iterator[Program]:
     complement = [ways.COMPLEMENT] if assignment.model(program).V == 2 else []
     for blanks in *complement, ways.LEFT_OUT:  # under these rules, the terms show the denominator
         yield from assignment.with_fitted_denominators(plain._replace(blanks=blanks))
-    for features in assignment.feature_ways:
-        yield program._replace(features=features)
-    for order in ways.ORDERS[1:]:
-        yield program._replace(order=order)
+    yield from with_other_counts(program, assignment)
 
     rules = [ways.LEFT_OUT] if program.blanks == ways.LEFT_OUT else [ways.COUNTED, *complement]
     for blanks in rules:
@@ -64,3 +61,11 @@ def _neighbours(program: Program, assignment: Assignment) -> Iterator[Program]:
         for smoothing in ways.WITH_KV:
             yield start._replace(smoothing=smoothing)
     yield plain._replace(terms=ways.NO_LOGS)
+    yield plain._replace(terms=ways.TIMES_PRIOR)
+
+
+def with_other_counts(program: Program, assignment: Assignment) -> Iterator[Program]:
+    for features in assignment.feature_ways:
+        yield program._replace(features=features)
+    for order in ways.ORDERS[1:]:
+        yield program._replace(order=order)
