@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from PIL import Image
 from pypdf import PdfReader
 
-from nbhelpers.report.export import export, save_figures
+from nbhelpers.report.export import export
 
 
 def save(folder, *cells):
@@ -20,8 +20,7 @@ def save(folder, *cells):
 def exported(folder, *cells, code="hidden", **metadata):
     """The page, and the PDF's text. The files are named r."""
     nbformat.write(new_notebook(cells=list(cells), metadata=metadata), folder / "r.ipynb")
-    body = export(folder / "r.ipynb", ["html", "pdf"], folder / "r", folder, code)
-    save_figures(body, folder / "figures")
+    export(folder / "r.ipynb", ["html", "pdf"], folder / "r", folder, code, folder / "figures")
     return page(folder / "r.html"), pdf_text(folder / "r.pdf")
 
 

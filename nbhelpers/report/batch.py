@@ -204,11 +204,10 @@ def _write(
 def _export(
     started: Future, notebook: Path, formats: list[str], home: Path, code: str, figures: Path
 ) -> None:
-    from .export import export, save_figures  # slow, so it is imported while the notebook runs
+    from .export import export  # slow, so it is imported while the notebook runs
 
     started.result()
-    body = export(notebook, formats, notebook.with_suffix(""), home, code)
-    save_figures(body, figures)
+    export(notebook, formats, notebook.with_suffix(""), home, code, figures)
 
 
 def _row(job: Job, stage: Path) -> dict[str, object]:

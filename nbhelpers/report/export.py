@@ -24,21 +24,27 @@ QUOTED_LENGTH = 60
 
 
 def export(
-    path: Path, formats: Collection[str], stem: Path, home: Path, code: str
-) -> BeautifulSoup:
-    """Write stem.html and stem.pdf, and return their body. `home` holds linked files."""
+    path: Path,
+    formats: Collection[str],
+    stem: Path,
+    home: Path,
+    code: str,
+    figures: Path | None = None,
+) -> None:
+    """Write stem.html and stem.pdf, and each figure into `figures`. `home` holds linked files."""
     notebook = read_notebook(path)
     NOTEBOOK.set(path.name)
     _refuse_unfinished(notebook, str(path), COMMAND_ADVICE)
     body = to_body(notebook, home, code)
+    if figures:
+        _save_figures(body, figures)
     if "html" in formats:
         Path(f"{stem}.html").write_text(to_page(body, stem.name), "utf-8")
     if "pdf" in formats:
         Path(f"{stem}.pdf").write_bytes(to_pdf(body, stem.name))
-    return body
 
 
-def save_figures(body: BeautifulSoup, folder: Path) -> None:
+def _save_figures(body: BeautifulSoup, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for figure in body("figure", class_="numbered"):
         assert figure.img

@@ -1,6 +1,5 @@
 """The HTML body as a PDF, through pandoc and Typst, which both come from PyPI."""
 
-import copy
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +17,8 @@ from .to_typst import to_typst
 PREAMBLE = "page.typ", "formulas.typ"
 
 
-def to_pdf(shared_body: BeautifulSoup, name: str) -> bytes:
-    body = copy.copy(shared_body)
+def to_pdf(body: BeautifulSoup, name: str) -> bytes:
+    """It uses up the body."""
     byline = body.select_one(".byline")
     inputs = {"title": title_of(body, name), "author": byline.text if byline else ""}
     with TemporaryDirectory() as scratch:

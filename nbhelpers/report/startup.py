@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 
-OBJECTS_PER_COLLECTION = 100_000
+OBJECTS_PER_COLLECTION = 1_000_000  # more than the imports make
 
 
 def speed_up_own_process() -> None:

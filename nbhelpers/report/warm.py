@@ -14,6 +14,7 @@ from .. import FEATURE_SETS, story  # noqa: F401
 from ..analysis import evidence, study  # noqa: F401
 from ..plots import charts, images  # noqa: F401
 
+OBJECTS_PER_COLLECTION = 100_000  # fewer than at the start, since old figures hold much memory
 FIRST_FOLDER = Path.cwd()
 FIRST_FEATURE_SETS = dict(FEATURE_SETS)
 FIRST_STYLE = dict(matplotlib.rcParams.copy())
@@ -22,6 +23,7 @@ del FIRST_STYLE["interactive"]  # pyplot sets it only once, and without it shows
 
 def start() -> None:
     gc.freeze()  # or every reset would search the libraries for garbage
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     reset()
 
 
