@@ -1,5 +1,6 @@
 """Whole reports, made by the command line and read back from their files."""
 
+import io
 import json
 import re
 import shutil
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 from exporting import words
 from helpers import is_clipped, make_arrays, page, pdf_text, succeed, write_course
+from PIL import Image
 from pypdf import PdfReader
 
 from nbhelpers import evaluate, load_dataset
@@ -107,6 +109,27 @@ def test_exports_are_offline_and_hide_code_and_paths(report):
         if file.is_file():
             text = pdf_text(file) if file.suffix == ".pdf" else file.read_text("latin-1")
             assert not [p for p in (out.parent, NOTEBOOKS.parent, sys.prefix) if f"{p}/" in text]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no Chromium")
+def test_on_a_phone_a_shadow_marks_the_edge_that_hides_more(report):
+    api = pytest.importorskip("playwright.sync_api")
+    from jupyter_lab import CHROMIUM, NO_NETWORK
+
+    def shaded_edges(element):
+        grey = np.asarray(Image.open(io.BytesIO(element.screenshot())).convert("L"))
+        return [bool(np.median(grey[:, column]) < 220) for column in (1, -2)]
+
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=NO_NETWORK)
+        phone = browser.new_page(viewport={"width": 320, "height": 700})
+        phone.goto((report[0] / "report.html").as_uri())
+        assert phone.evaluate("document.documentElement.scrollWidth") == 320
+        assert shaded_edges(phone.locator("math[display=block]").nth(1)) == [False, False]
+        for wide in phone.locator("table").nth(1), phone.locator("math[display=block]").first:
+            assert shaded_edges(wide) == [False, True]
+            wide.evaluate("element => element.scrollLeft = 1000")
+            assert shaded_edges(wide) == [True, False]
 
 
 def test_a_run_has_one_timing_and_its_predictions(report, sample):
@@ -225,14 +248,14 @@ def test_copies_of_the_last_release_s_notebooks_still_run(tmp_path, toy_folder, 
     copy = shutil.copy(released / "report-0.3.0.ipynb", tmp_path)
     two = write_course(tmp_path / "two", make_arrays(n_classes=2))
     options = ["--dataset", toy_folder, two, "--notebook", copy, "--format", "html", "--jobs", 1]
-    features = ["pixels", "ternary", "disjoint-2x2", "disjoint-2x4", "overlap-2x2", "best-digits"]
+    features = ["pixels", "disjoint-2x2", "overlap-2x2", "pixels+boost", "best-faces"]
     run_here("report", *options, "--features", *features, "--out", tmp_path / "out")
     text = words(page(tmp_path / "out/report.html"))
     assert f"Single pixels reach {evaluate(toy).accuracy:.1%}" in text
     for heading in "Overlapping against disjoint", "Boosting", "Recipes", "standard classifier":
         assert heading in text
 
-    values = {"dataset": str(toy_folder), "features": "best", "save_to": "run.json"}
+    values = {"dataset": str(toy_folder), "features": "best-faces", "save_to": "run.json"}
     page_of_a_run = released / "feature_set-0.3.0.ipynb"
     kernels.run(page_of_a_run, tmp_path / "run.ipynb", tmp_path, own=False, **values).result()
     assert json.loads((tmp_path / "run.json").read_text())["ladder"]

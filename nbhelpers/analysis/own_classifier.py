@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
-from typing import Any, Self
+from typing import Protocol, Self, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
 from ..errors import InputError, refusing
@@ -16,11 +17,17 @@ SCORE_METHODS = "predict_joint_log_proba", "predict_log_proba", "predict_proba"
 LEAST_LOG = np.log(np.finfo(float).tiny)  # stands for the logarithm of 0
 
 
+class Classifier(Protocol):
+    def fit(self, images: np.ndarray, labels: np.ndarray, /) -> object: ...
+
+    def predict(self, images: np.ndarray, /) -> ArrayLike: ...
+
+
 class OwnClassifier:
     """Gives a copy of the classifier the images as flat rows, or whole if it cannot fit rows."""
 
-    def __init__(self, classifier: Any) -> None:
-        self.classifier = classifier
+    def __init__(self, classifier: object) -> None:
+        self.classifier = cast(Classifier, classifier)  # parse_recipe has checked that
         self.reads_grey = bool(getattr(classifier, "reads_grey", False))
 
     def fit(self, images: np.ndarray, labels: np.ndarray) -> Self:

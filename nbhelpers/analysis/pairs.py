@@ -1,4 +1,4 @@
-"""Two confused classes: where they differ, and what sets the misread images apart."""
+"""Where two confused classes differ. Users' copies of 0.3.0's report.ipynb import this."""
 
 import numpy as np
 

@@ -39,4 +39,5 @@ def falls_short(run: Evaluation) -> bool:
 
 
 def count_folds(run: Evaluation) -> int:
+    """Users' copies of 0.3.0's report.ipynb import this."""
     return len(selection.make_folds(run.train_images, run.data.train.labels, seed=0))

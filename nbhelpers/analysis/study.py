@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..data.builtin import default_datasets
 from ..data.dataset import Dataset
@@ -95,18 +95,22 @@ def find_detail(name: str, names: list[str]) -> int:
     raise InputError(f"The detail {name!r} is none of the runs: {', '.join(names)}.")
 
 
-def load_studies(datasets: Sequence[Source] | str, features: Names, **options: Any) -> list[Study]:
+def load_studies(datasets: Sequence[Source] | str, features: Names) -> list[Study]:
     """Load each data set, and settle its feature sets. Either may be empty, for the defaults."""
     sources = [datasets] if isinstance(datasets, str) else datasets
     names = [features] if isinstance(features, str) else [str(name) for name in features]
+    return plan_studies(load_datasets(*(sources or default_datasets())), names)
+
+
+def plan_studies(datasets: Sequence[Dataset], features: Sequence[str]) -> list[Study]:
     studies: list[Study] = []
-    for data in load_datasets(*(sources or default_datasets()), **options):
+    for data in datasets:
         known = [study.data for study in studies]
         if any(data.name == other.name and data.digest() == other.digest() for other in known):
             continue
         if slug(data.name) in [slug(other.name) for other in known]:
             data = replace(data, name=f"{len(studies) + 1}-{data.name}")
-        studies.append(_plan(data, names))
+        studies.append(_plan(data, features))
     return studies
 
 
@@ -146,7 +150,7 @@ def data_recipe(data: Dataset) -> str:
 
 
 def gather(datasets: Names, features: Names, k: float | str, results: str = "") -> list[Study]:
-    """The studies of a report. A run that the folder `results` lacks is made here and now."""
+    """The studies with their runs, as copies of 0.3.0's report.ipynb ask for them."""
     studies = load_studies(datasets, features)
     for study in studies:
         for name in study.features:

@@ -9,17 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 from tqdm import tqdm
 
 from ..analysis.provenance import try_out
 from ..analysis.run import Evaluation
 from ..analysis.store import RESULT, is_current, run_name
-from ..analysis.study import Study, find_detail, load_studies
+from ..analysis.study import Study, find_detail, plan_studies
 from ..data.builtin import GET_COURSE_DATA, default_datasets
 from ..data.cache import store
 from ..data.dataset import Dataset
-from ..data.load import load_dataset
+from ..data.load import load_dataset, load_datasets
 from ..errors import InputError
 from ..plots.fonts import no_font, unprintable
 from ..recipes.names import Recipe, parse_k, parse_recipe
@@ -27,6 +26,7 @@ from ..text import assignments, listing, to_csv
 from . import NOTEBOOKS
 from .kernels import Kernels
 from .publish import copy_files, intact_files, publishing
+from .results import print_results, results_table
 
 RUN_NOTEBOOK = NOTEBOOKS / "feature_set.ipynb"
 RUNS = "runs"  # the one store of finished runs, with a folder for each
@@ -47,7 +47,8 @@ class Job(NamedTuple):
 def report(args: Namespace, kernels: Kernels) -> None:
     settings = _settings_of(args.notebook, args.out) if args.notebook else {}
     args.k = parse_k(settings.get("k", "cv") if args.k is None else args.k)
-    studies = load_studies(args.dataset, args.features, **args.reading)
+    datasets = load_datasets(*(args.dataset or default_datasets()), **args.reading)
+    studies = plan_studies(datasets, args.features)
     jobs = [job for study in studies for job in _jobs(study, args)]
     _check(jobs, args)
     values = _report_parameters(jobs, args)
@@ -61,11 +62,10 @@ def report(args: Namespace, kernels: Kernels) -> None:
         old = [job.name for job in jobs if not args.fresh and _reuse(job, args, stage)]
         print(f"Reused {len(old)} of {len(jobs)} runs", *old, sep="\n  ")
         _run_all([job for job in jobs if job.name not in old], args.k, kernels, stage)
-        table = pd.DataFrame([_row(job, stage) for job in jobs])
-        table = table.astype({"n_features": "Int64", "n_values": "Int64"})  # these may be missing
+        table = results_table([_finished_run(job, stage) for job in jobs])
         (stage / "results.csv").write_bytes(to_csv(table))
         _write(notebook, values, args, kernels, stage, "figures")
-    _print_results(table)
+    print_results(table)
 
 
 def lessons(args: Namespace, kernels: Kernels) -> None:
@@ -178,6 +178,10 @@ def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> 
         _export(done, folder / f"{job.name}.ipynb", ["html"], folder, "hidden", folder / "figures")
 
 
+def _finished_run(job: Job, stage: Path) -> Evaluation:
+    return Evaluation.restored(json.loads((stage / job.folder / RESULT).read_bytes()), job.data)
+
+
 def _is_quick(job: Job) -> bool:
     return job.recipe.family not in ("recipe", "classifier") and "boost" not in job.recipe.steps
 
@@ -208,33 +212,3 @@ def _export(
 
     started.result()
     export(notebook, formats, notebook.with_suffix(""), home, code, figures)
-
-
-def _row(job: Job, stage: Path) -> dict[str, object]:
-    run = Evaluation.restored(json.loads((stage / job.folder / RESULT).read_bytes()), job.data)
-    return {
-        "dataset": run.data.name,
-        "features": run.features,
-        "k": run.k,
-        "accuracy": run.accuracy,
-        "accuracy_low": run.interval[0],
-        "accuracy_high": run.interval[1],
-        "cv_accuracy": run.cv_accuracy,
-        "k_in_range": run.k_in_range,
-        "accuracy_in_range": run.test_curve.get(run.k_in_range or 0),
-        "correct": int(run.correct.sum()),
-        "n_test": len(run.truth),
-        "n_features": run.n_features,
-        "n_values": run.n_values,
-        "train_seconds": run.train_seconds,
-        "test_seconds": run.test_seconds,
-    }
-
-
-def _print_results(table: pd.DataFrame) -> None:
-    shown = table[["dataset", "features"]].copy()
-    shown["k"] = ["" if pd.isna(k) else f"{k:g}" for k in table.k]
-    shown["accuracy"] = table.accuracy.map("{:.1%}".format)
-    for column in "train_seconds", "test_seconds":
-        shown[column] = table[column].map("{:.3f}".format)
-    print(f"\n{shown.to_string(index=False)}\n")

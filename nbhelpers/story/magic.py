@@ -15,8 +15,8 @@ from .template import compile_cell
 
 
 @dataclass
-class _Speech:
-    """A cell that is being said. Its text waits here, so that a figure can stand in between."""
+class _Output:
+    """A running cell's output. Its text waits here, so that a figure can stand in between."""
 
     checksum: str  # by which an export notices that the cell was reworded and not run again
     waiting: list[str] = field(default_factory=list)
@@ -30,7 +30,7 @@ class _Speech:
             self.shown = True
 
 
-_speaking: list[_Speech] = []
+_running: list[_Output] = []
 
 
 @no_var_expand
@@ -38,28 +38,28 @@ def say(line: str, cell: str) -> None:
     """Show the cell as Markdown, unless the line holds `if CONDITION` and that is false."""
     names = get_ipython().user_ns
     source = f"%%say {line}\n{cell}"
-    speech = _Speech(wording_checksum(source))
-    _speaking.append(speech)
+    output = _Output(wording_checksum(source))
+    _running.append(output)
     template = None
     try:
         if _applies(line.strip(), names):
             template = compile_cell(cell)
             context = template.new_context(names)
             for piece in template.root_render_func(context):
-                speech.waiting.append(piece)
+                output.waiting.append(piece)
             exported = context.get_exported().items()
             names.update({name: value for name, value in exported if isinstance(value, Macro)})
     except Exception as error:
         raise explain(error, source, template, names) from None
     finally:
-        _speaking.pop()
-    speech.flush(last=True)
+        _running.pop()
+    output.flush(last=True)
 
 
 def flush() -> None:
     """Show what the running %%say cell has said so far, if there is one."""
-    if _speaking:
-        _speaking[-1].flush()
+    if _running:
+        _running[-1].flush()
 
 
 def _applies(line: str, names: dict[str, object]) -> bool:
