@@ -231,7 +231,7 @@ def test_one_wrong_score_is_found_by_its_image_and_class(data):
     right = joint[177, 3]
     joint[177, 3] -= 2
     note = check(joint, data).note
-    assert f"test image 177 (from 0) and class 3: {right - 2:.6g}, not {right:.6g}" in note
+    assert f"test image 177 (counting from 0) and class 3: {right - 2:.6g}, not {right:.6g}" in note
 
 
 def test_a_given_k_binds(data):

@@ -131,7 +131,7 @@ class Assignment:
         if not isinstance(self.features, Patches):
             return [*found, *ways.LINE_ENDS, *ways.LAST_MISSED]
         if max(self.features.rows, self.features.columns) < min(self.data.shape):
-            found += [ways.SWAPPED, ways.OTHER_STRIDE, *ways.LAST_MISSED]
+            found += [*ways.OTHER_PATCHES, *ways.LAST_MISSED]
         return found
 
     def model(self, program: Program) -> Model:

@@ -1,7 +1,8 @@
 """A verdict on one output, as a row for a table and as a few sentences."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -18,7 +19,7 @@ with open("scores.txt", "w") as file:
 class Finding:
     verdict: str  # "right", "slip", "differs" or "unreadable"
     note: str = ""  # what the verdict and the slips' names leave unsaid
-    slips: Sequence[str] = field(default_factory=list)
+    slips: Sequence[str] = ()
     k: float | None = None
     form: str = ""  # such as "joint scores, as logarithms to base 2"
     formula: str = ""
@@ -43,14 +44,15 @@ class Finding:
         headlines = {
             "right": f"The assignment's classifier gives this output{at_k}, up to rounding.",
             "slip": "The program does not compute what the assignment asks.",
-            "differs": "No known slip explains this output. Are the data set and features right?",
+            "differs": "No known slip explains this output. Are the data set, the features and the "
+            "order of the rows and columns right?",
             "unreadable": "The output could not be judged.",
         }
         yield f"{self.verdict.capitalize()}.", headlines[self.verdict]
+        if self.note:  # two formulas are easier to compare on two lines
+            yield from (("", line) for line in re.split(" (?=The assignment:)", self.note))
         for slip in self.slips:
             yield f"{slip}:", SLIPS[slip]
-        if self.note:
-            yield "", self.note
         if self.accuracy is not None:
             yield "", f"The output was read as {self.form}. Its accuracy is {pct(self.accuracy)}."
 
@@ -59,6 +61,8 @@ class Finding:
 
     def _repr_markdown_(self) -> str:
         lines = [f"**{lead}** " * bool(lead) + escape(text) for lead, text in self.paragraphs()]
+        if self.verdict == "unreadable":
+            lines.append(f"Write the scores like this:\n\n```python\n{HOW_TO_WRITE}\n```")
         return "\n\n".join(lines)
 
 

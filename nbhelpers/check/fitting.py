@@ -13,6 +13,7 @@ from .scores import Scores
 LOG_K_RANGE = np.log(1e-12), np.log(1e4)
 FAR = 1e15  # stands for an infinite difference
 ENOUGH_GAIN = 0.01  # the fit ends when a step gains less than this share
+EXACT = 1.1  # an error that leaves nothing to gain
 MARGIN = 1.5  # times the tolerance, since the fitted numbers are not exact
 
 
@@ -37,6 +38,9 @@ class Fitter(NamedTuple):
         def residuals(numbers: ndarray) -> ndarray:
             return self._solve(with_numbers(numbers), any_scale)[0]
 
+        as_it_is = self.compare(program, any_scale)
+        if as_it_is.error <= EXACT:
+            return as_it_is
         start = [np.log(program.k)]
         if program.denominator.is_fitted:
             start.append(program.d)

@@ -14,11 +14,14 @@ from .terms import MUCH_BETTER, find_terms, with_other_counts
 
 SAMPLE_SIZE = 32  # test images, on which programs are tried before all are scored
 WORTH_FITTING = 100  # times the error of the terms
-SINGLE_ERROR = 3e-5  # of a score that was summed in single precision, relative to its size
-SINGLE_BIAS = 8  # such scores are off by up to so many times their scatter
+SINGLE_ERROR = 6e-5  # of a score that was summed in single precision, relative to its size
+# Such scores are off by up to so many times their scatter, if rounding hides it and if not.
+HIDDEN_BIAS, SEEN_BIAS = 8, 50
 
 
 class FormulaReader:
+    """Fits the terms when it is made. `read` then finds what gives the constants."""
+
     def __init__(self, scores: Scores, assignment: Assignment) -> None:
         self.assignment = assignment
         self.scores = scores
@@ -32,8 +35,9 @@ class FormulaReader:
         size = np.median(np.abs(assignment.scores(self.terms.program, sample.rows)[sample.known]))
         scatter = self.terms.error * np.median(sample.tolerance[sample.known])
         self.noise = SINGLE_ERROR * size
+        self.is_single = self.terms.error > MUCH_BETTER
         if not scores.is_relative:  # the few posteriors in the sample may hide the scatter
-            self.noise = min(self.noise, SINGLE_BIAS * scatter)
+            self.noise = min(self.noise, scatter * (SEEN_BIAS if self.is_single else HIDDEN_BIAS))
 
     def read(self) -> list[Fit]:
         """The simplest programs that give every score. Mostly there is one, or none."""
@@ -41,7 +45,7 @@ class FormulaReader:
             return self._simplest(self._with_integers())
         terms = self.terms.program
         named = self._simplest(self._named(terms))
-        if named and named[0].error <= MUCH_BETTER:
+        if named and named[0].error <= MUCH_BETTER * self.terms.error:
             return named
 
         # Some changes show only in the constants, such as one more column of blank pixels.
@@ -53,10 +57,12 @@ class FormulaReader:
         alike = [fit.program for fit in map(self.sample.fit, others) if self._is_near(fit)]
         denominators = [terms._replace(denominator=way) for way in ways.DENOMINATORS]
         one_number = chain(self._fitted_denominators(), *map(self._fitted_priors, denominators))
+        # From the most specific explanations to the least.
         return (
             self._simplest(chain(*map(self._named, alike)))
             or self._simplest(one_number)
             or self._simplest(self._fitted_priors(terms))
+            # Only a rule for blanks shows the denominator apart from the constants.
             or self._simplest(denominators if terms.blanks != ways.COUNTED else [])
             or self._simplest([terms])
         )
@@ -80,7 +86,8 @@ class FormulaReader:
             yield terms._replace(denominator=denominator, prior=prior)
 
     def _fitted_denominators(self) -> Iterator[Program]:
-        for prior in ways.PRIORS:
+        has_two_classes = len(self.terms.constants) == 2  # then a second slip may fit by chance
+        for prior in [ways.SHARES] if has_two_classes else ways.PRIORS:
             program = self.terms.program._replace(prior=prior)
             # Dividing each of the F likelihoods by a factor takes F · log(factor) off the score.
             too_much = (self.assignment.prior_terms(program) - self.terms.constants) / program.scale
@@ -128,7 +135,7 @@ class FormulaReader:
 
     def _best(self, fits: list[Fit]) -> list[Fit]:
         fits = [fit for fit in fits if fit.excess <= self.noise]
-        if self.terms.error > MUCH_BETTER:  # in single precision, the nearest may be so by chance
+        if self.is_single:  # then the nearest may be so by chance
             return fits
         least = min((fit.error for fit in fits), default=1)
         return [fit for fit in fits if fit.error <= MUCH_BETTER * least]

@@ -112,7 +112,7 @@ def _differs(reader: FormulaReader) -> Finding:
     finding.note = (
         f"The scores are {kind}. {pct(finding.agreement or 0)} of the labels agree with the right "
         f"classifier's, and a typical score is off by {typical_gap:.3g}. The furthest is for test "
-        f"image {image} (from 0) and class {assignment.data.class_names[c]}: "
+        f"image {image} (counting from 0) and class {assignment.data.class_names[c]}: "
         f"{printed[image, c]:.6g}, not {expected[image, c]:.6g}."
     )
     nearest = reader.terms

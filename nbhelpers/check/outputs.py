@@ -37,11 +37,10 @@ def as_labels(table: ndarray, labels: ndarray, ks: Ks, assignment: Assignment) -
         wrong.append(([*lost, "class-off-by-one"], printed != expected[:, :n] + step))
         shifted = np.roll(expected, step, axis=1)[:, :n]
         wrong.append((["test-off-by-one"], (printed != shifted)[:, 1:-1]))
+    accuracy = np.mean(printed == truth[:n])
     for slips, places in wrong:
         misses = places.sum(axis=1)
-        yield Match(
-            slips, "labels", misses.min(), ks[misses.argmin()], np.mean(printed == truth[:n])
-        )
+        yield Match(slips, "labels", misses.min(), ks[misses.argmin()], accuracy)
 
 
 def as_matrix(table: ndarray, labels: ndarray, ks: Ks, assignment: Assignment) -> Iterator[Match]:
@@ -71,13 +70,12 @@ def as_matrix(table: ndarray, labels: ndarray, ks: Ks, assignment: Assignment) -
         ]
         turns = [("", table), ("matrix-transposed", table.T)]
         diagonals = [("", counts), ("matrix-empty-diagonal", counts * (1 - np.eye(n_classes)))]
-        for (slip, form, divisor), (turn, printed), (gap, kept) in product(
-            divisors, turns, diagonals
-        ):
+        printings = product(divisors, turns, diagonals)
+        for (slip, form, divisor), (turn, printed), (gap, kept) in printings:
             shown = np.broadcast_to(printed / whole * divisor, counts.shape)
             misses = _misses(kept - shown, np.minimum(unit * divisor, coarsest))
             best = misses.argmin()
-            accuracy = np.trace((shown + counts - kept)[best]) / len(true)
+            accuracy = np.trace((shown + counts - kept)[best]).round() / len(true)
             slips = list(filter(None, [order_slip, turn, slip, gap]))
             yield Match(slips, f"a confusion matrix in {form}", misses[best], ks[best], accuracy)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..features import FeatureSet, Patches
-from ..images import BLACK
+from ..images import BLACK, BLANK
 
 USUAL_KS = 1, 0.1, 0.5, 2, 5, 10, 0.2, 3, 0.01
 OTHER_KS = 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 4, 6, 7, 8, 9, 0.02, 0.05, 0.15, 0.25, 0.75, 1.5, 2.5
@@ -46,21 +46,22 @@ def _with_grey_apart(features: FeatureSet, images: ndarray) -> ndarray:
     return ink + features.n_values * black.astype(np.int64)
 
 
-# From a feature set and images to codes.
+def _widened(images: ndarray, value: int) -> ndarray:
+    return np.insert(images, images.shape[2], value, axis=2)
+
+
+# From a feature set f and images to codes.
 ASSIGNED_FEATURES = Way("", _encode)
 GREY_AS_BLANK = Way("grey-as-blank", lambda f, images: _encode(f, images * (images == BLACK)))
 GREY_APART = Way("grey-as-third-value", _with_grey_apart)
-ONE_MORE_COLUMN = (0, 0), (0, 0), (0, 1)
 LINE_ENDS = [
-    Way("line-end-as-pixel", lambda f, x: _encode(f, np.pad(x, ONE_MORE_COLUMN))),
-    Way(
-        "line-end-as-pixel", lambda f, x: _encode(f, np.pad(x, ONE_MORE_COLUMN, constant_values=1))
-    ),
+    Way("line-end-as-pixel", lambda f, images: _encode(f, _widened(images, BLANK))),
+    Way("line-end-as-pixel", lambda f, images: _encode(f, _widened(images, BLACK))),
 ]
-SWAPPED = Way("patch-swapped", lambda f, x: _encode(Patches(f.columns, f.rows, f.overlap), x))
-OTHER_STRIDE = Way(
-    "wrong-stride", lambda f, x: _encode(Patches(f.rows, f.columns, not f.overlap), x)
-)
+OTHER_PATCHES = [
+    Way("patch-swapped", lambda f, x: _encode(Patches(f.columns, f.rows, f.overlap), x)),
+    Way("wrong-stride", lambda f, x: _encode(Patches(f.rows, f.columns, not f.overlap), x)),
+]
 LAST_MISSED = [
     Way("last-missed", lambda f, images: _encode(f, images[:, :-1, :-1])),
     Way("last-missed", lambda f, images: _encode(f, images[:, :-1])),
@@ -83,11 +84,9 @@ ORDERS = [
 ADD_K = Way("", lambda n, N, k, D: (n + k) / D, "(count + {k}) / {D}")
 UNSMOOTHED = Way("no-smoothing", lambda n, N, k, D: n / D, "count / {D}")
 ZEROS_SKIPPED = Way("zeros-skipped", lambda n, N, k, D: np.where(n, n / D, 1), "count / {D}")
-K_FOR_ZERO = Way("zeros-only", lambda n, N, k, D: np.where(n, n, k) / D, "(count or {k}) / {D}")
-K_AFTER = Way("wrong-numerator", lambda n, N, k, D: n / D + k, "count / {D} + {k}")
-WITHOUT_KV = [
-    K_AFTER,
-    K_FOR_ZERO,
+WITHOUT_KV = [  # these are mostly written with a denominator of N
+    Way("wrong-numerator", lambda n, N, k, D: n / D + k, "count / {D} + {k}"),
+    Way("zeros-only", lambda n, N, k, D: np.where(n, n, k) / D, "(count or {k}) / {D}"),
     ZEROS_SKIPPED,
     Way("zeros-only", lambda n, N, k, D: np.where(n, n / D, k), "count / {D} or {k}"),
     Way("wrong-denominator", lambda n, N, k, D: (n + k) / D + 2 * k, "(count + {k}) / {D} + 2k"),

@@ -77,7 +77,8 @@ def _find_table(lines: list[list[float]], data: Dataset) -> ndarray:
     n, n_classes = len(data.test), len(data.classes)
     found = f"{counted(sum(map(len, lines)), 'number')} on {counted(len(lines), 'line')}"
     wanted = f"{n:,} rows of {n_classes} scores, or {n:,} labels, or a confusion matrix"
-    raise InputError(f"It has {found}. For {data.name} it must have {wanted}, and no other number.")
+    how = "numpy.savetxt('scores.txt', scores) writes such a file."
+    raise InputError(f"It has {found}. It must have {wanted}, and no other number. {how}")
 
 
 def _as_table(lines: list[list[float]], data: Dataset) -> ndarray | None:

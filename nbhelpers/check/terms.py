@@ -41,6 +41,8 @@ def find_terms(fitter: Fitter) -> Fit:
     simpler = [assigned, fit_terms(plain, fitter)]
     if best.program.k < TINY_K or best.program.smoothing != ways.ADD_K:
         unsmoothed = plain._replace(smoothing=ways.UNSMOOTHED, denominator=ways.JUST_N)
+        if best.program.blanks == ways.LEFT_OUT:
+            unsmoothed = unsmoothed._replace(blanks=ways.LEFT_OUT)
         simpler.insert(0, fit_terms(unsmoothed, fitter))
     simplest = next((fit for fit in simpler if fit.error <= MUCH_BETTER * best.error), best)
     return fitter.fit(simplest.program)
