@@ -77,14 +77,9 @@ def _match(
 
 def _variants(ks: Ks, assignment: Assignment) -> Iterator[tuple[list[str], Ks, ndarray]]:
     """The slips that change many labels, each with its ks and its labels."""
-    programs = [
-        Program(features=features)
-        for features in assignment.feature_ways
-        if features not in ways.LINE_ENDS
-    ]
-    programs += [
-        Program(order=order) for order in ways.ORDERS if order.lost_labels and order.is_n_lowered
-    ]
+    too_slight = *ways.LINE_ENDS, *ways.LAST_MISSED[1:]
+    programs = [Program(features=way) for way in assignment.feature_ways if way not in too_slight]
+    programs += [Program(order=way) for way in ways.ORDERS if way.lost_labels and way.is_n_lowered]
     programs += [Program(terms=ways.NO_LOGS), Program(terms=ways.INTEGERS)]
     programs += [Program(blanks=ways.LEFT_OUT)]
     for program in programs:
