@@ -134,7 +134,7 @@ class Patches(FeatureSet):
 
     def codes(self, images: np.ndarray) -> np.ndarray:
         corners = self.pixel_grid()[self._corners()].ravel()
-        codes = np.empty((len(corners), len(images)), np.min_scalar_type(self.n_values - 1))
+        codes = np.empty((len(corners), len(images)), self._code_type())
         for batch in image_batches(images, pixels=PIXELS_AT_ONCE):
             codes[:, batch] = self._code_at_each_pixel(images[batch]).T[corners]
         return codes.T
@@ -146,15 +146,19 @@ class Patches(FeatureSet):
         """
         n, _, width = images.shape
         ink = np.zeros(images.size + self.rows * width, np.uint8)
-        ink[: images.size] = images.ravel() > BLANK
+        np.greater(images.ravel(), BLANK, out=ink[: images.size].view(bool))
         length = len(ink) - width
         strips = join_bits([ink[j:][:length] for j in range(self.columns)], bits=1)
+        strips = strips.astype(self._code_type(), copy=False)
         rows = [strips[i * width :][: images.size] for i in range(self.rows)]
         return join_bits(rows, bits=self.columns).reshape(n, -1)
 
     def pixels_read(self) -> np.ndarray:
         windows = sliding_window_view(self.pixel_grid(), (self.rows, self.columns))
         return windows[self._corners()].reshape(-1, self.rows * self.columns)
+
+    def _code_type(self) -> np.dtype:
+        return np.min_scalar_type(self.count_values() - 1)
 
     def _corners(self) -> tuple[slice, slice]:
         """The rows and the columns of the patches' top left pixels."""
@@ -166,8 +170,9 @@ class Patches(FeatureSet):
 def join_bits(parts: list[np.ndarray], bits: int) -> np.ndarray:
     """Write numbers of so many bits side by side, as one number."""
     base = 2 ** int(bits)
-    joined = parts[0].astype(np.min_scalar_type(base ** len(parts) - 1))
+    dtype = np.min_scalar_type(base ** len(parts) - 1)
+    joined = parts[0].astype(dtype, copy=False)
     for part in parts[1:]:
-        joined *= base
+        joined = joined * base
         joined += part
     return joined

@@ -22,9 +22,10 @@ def check_images(X: ArrayLike, grey: bool, shape: tuple[int, ...] | None = None)
     if images.dtype == bool:
         return images * np.uint8(BLACK)
 
-    low, high = images.min(), images.max()
-    if low >= 0 and high <= (FULL_INK if grey else BLACK):
+    is_negative = images.dtype.kind != "u" and images.min() < 0
+    if images.max() <= (FULL_INK if grey else BLACK) and not is_negative:
         return images
+    low, high = images.min(), images.max()
     wanted = "ink from 0 to 255" if grey else "0 (blank), 1 (grey) or 2 (black)"
     advice = f"Pass a split's `{'grey' if grey else 'images'}`, or what load_images gives."
     raise InputError(f"Pixels must be {wanted}, without NaN; found {low} to {high}. {advice}")

@@ -94,9 +94,10 @@ class NaiveBayes(MapClassifier):
         codes = check_codes(self, X, is_first)
         labels = check_labels(y, codes)
         V = check_values(self.n_values, codes)
+        present = np.unique(labels)
         if is_first:
-            self.table_: CountTable = CountTable(codes.shape[1], V, np.unique(labels))
-        self.table_ = self.table_.with_room_for(V, labels, classes)
+            self.table_: CountTable = CountTable(codes.shape[1], V, present)
+        self.table_ = self.table_.with_room_for(V, present, classes)
         self.table_.add_rows(codes, labels)
         return self
 

@@ -56,9 +56,9 @@ class CountTable:
             for band, columns in zip(self.bands, self.columns, strict=True):
                 band.add_rows(codes[rows, columns], truth[rows])
 
-    def with_room_for(self, V: int, labels: np.ndarray, more: ArrayLike | None) -> "CountTable":
+    def with_room_for(self, V: int, present: np.ndarray, more: ArrayLike | None) -> "CountTable":
         """This table, or a larger copy if there are new values or new classes."""
-        classes = joined_classes(self.classes, np.unique(labels))
+        classes = joined_classes(self.classes, present)
         classes = joined_classes(classes, more)
         if V <= self.V and len(classes) == self.n_classes:
             return self
