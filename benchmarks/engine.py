@@ -5,7 +5,7 @@ from common import best_time, peak_megabytes, print_table
 from scipy.stats import gmean
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB
 
-from nbhelpers import Dataset, load_dataset, make_classifier
+from nbhelpers import Dataset, NaiveBayes, load_dataset, make_classifier
 from nbhelpers.recipes.names import ASSIGNMENT_PATCHES
 from nbhelpers.selection import K_GRID, make_folds
 
@@ -13,7 +13,7 @@ K = 0.1
 
 
 def compare(data: Dataset, name: str, bernoulli: bool = False) -> dict[str, object]:
-    """Our times include feature extraction; the peer is handed finished codes."""
+    """The engine and its peer both get finished codes. From images, only we extract features."""
     train, test, y = data.train.images, data.test.images, data.train.labels
     features = make_classifier(name).features.fit(train)
     codes, test_codes = features.transform(train), features.transform(test)
@@ -22,6 +22,9 @@ def compare(data: Dataset, name: str, bernoulli: bool = False) -> dict[str, obje
 
     def ours() -> np.ndarray:
         return make_classifier(name, K).fit(train, y).predict(test)
+
+    def engine() -> np.ndarray:
+        return NaiveBayes(K, features.n_values).fit(codes, y).predict(test_codes)
 
     def peer(X: np.ndarray, y: np.ndarray, unseen: np.ndarray) -> np.ndarray:
         model = (
@@ -40,7 +43,8 @@ def compare(data: Dataset, name: str, bernoulli: bool = False) -> dict[str, obje
         "features": name + " (BernoulliNB)" * bernoulli,
         "ours ms": 1e3 * fit,
         "peer ms": 1e3 * peer_fit,
-        "fit ratio": peer_fit / fit,
+        "engine ratio": peer_fit / best_time(engine, 15),
+        "from images": peer_fit / fit,
         "search ms": 1e3 * search,
         "search ratio": peer_search / search,
     }
@@ -79,6 +83,7 @@ if __name__ == "__main__":
     digits = load_dataset("digits")
     rows = [compare(digits, name) for name in ["pixels", "ternary", *ASSIGNMENT_PATCHES]]
     print_table([*rows, compare(digits, "pixels", bernoulli=True)])
-    print(f"geometric mean of the fit ratios: {gmean([row['fit ratio'] for row in rows]):.1f}")
+    for column in "engine ratio", "from images":
+        print(f"geometric mean, {column}: {gmean([row[column] for row in rows]):.1f}")
     memory()
     hungriest_run()

@@ -1,6 +1,7 @@
 """A data set, whatever it was read from, and the checks that every one must pass."""
 
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -125,6 +126,10 @@ class Dataset:
         return sum(image.tobytes() in trained for image in self.test.grey)
 
     def digest(self) -> str:
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> str:
         return digest_of([self.train, self.test])
 
     def identity(self) -> str:

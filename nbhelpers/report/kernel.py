@@ -10,6 +10,7 @@ from typing import Self
 from jupyter_client import AsyncKernelClient, AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_core.utils import run_sync
+from traitlets import Type
 
 START = """
 from nbhelpers.report import speed_up_own_process; speed_up_own_process()
@@ -21,9 +22,19 @@ FLAGS = ["--HistoryManager.enabled=False", "-c", START]
 LONGEST_SOCKET_NAME = 100  # in bytes
 
 
+class _ShellChannel(AsyncKernelClient.shell_channel_class.default_value):  # type: ignore
+    """The base class has another name in each version of jupyter_client."""
+
+    def send(self, message: dict) -> None:
+        """An Output widget sends while a reply is awaited, which can swallow the reply's signal."""
+        super().send(message)
+        self.socket.events  # noqa: B018  # reading this wakes whoever waits for a message
+
+
 class _Connection(AsyncKernelClient):
     """Opened once for all of a kernel's notebooks, since the handshake takes 0.2 s."""
 
+    shell_channel_class = Type(_ShellChannel)
     ready = False
 
     def start_channels(self, *_: bool, **__: bool) -> None:
