@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """Something that the user can mend. The message names the cause."""
+    """Something that the user can fix. The message names the cause."""
 
 
 class NotebookFailed(Exception):

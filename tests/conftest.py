@@ -42,7 +42,7 @@ def toy_folder(tmp_path):
     return write_course(tmp_path / "toy", make_arrays())
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def kernels():
     """One warm kernel, for tests that run small notebooks."""
     with Kernels(env={"NBHELPERS_LISTINGS": ""}) as kernels:

@@ -73,10 +73,10 @@ def test_an_unseen_value_says_nothing(V):
 
 def test_a_table_past_the_limit_is_refused():
     with pytest.raises(InputError, match="1 GiB"):
-        BoostedBayes(1, 256).fit(np.zeros((1000, 1100), np.uint8), np.arange(1000))
+        BoostedBayes(1, 256).fit(np.zeros((2000, 1100), np.uint8), np.arange(2000) // 2)
 
 
-def test_boosting_mends_pixels_and_can_be_calibrated(sample):
+def test_boosting_improves_pixels_and_can_be_calibrated(sample):
     plain, boosted = evaluate(sample, "pixels", 1), evaluate(sample, "pixels+boost", calibrate=True)
     assert boosted.accuracy > plain.accuracy + 0.04
     assert sorted(boosted.cv_curve) == [0.1, 1, 10]

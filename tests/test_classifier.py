@@ -188,7 +188,7 @@ def test_priors_shift_each_score_by_their_logarithm(toy):
     np.testing.assert_allclose(np.exp(scores[1] - scores[0]), np.tile([2.1, 0.6, 0.3], (24, 1)))
 
 
-def test_calibration_keeps_predictions_and_mends_confidence(sample):
+def test_calibration_keeps_predictions_and_corrects_confidence(sample):
     plain, calibrated = (evaluate(sample, "pixels", calibrate=on) for on in (False, True))
     proba = calibrated.model.predict_proba(sample.test.images)
     np.testing.assert_array_equal(proba.argmax(axis=1), plain.predicted)

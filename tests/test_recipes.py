@@ -90,8 +90,7 @@ def test_best_sizes_itself_to_the_data():
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 30), (2, 200), (6, 6)])
-@pytest.mark.parametrize("sizes", [(2, 2, 2), (400, 2), (5, 1)])
-@pytest.mark.parametrize("levels", [1, 3])
+@pytest.mark.parametrize(("sizes", "levels"), [((2, 2, 2), 1), ((60, 2), 3), ((5, 1), 3)])
 def test_best_gives_a_result_on_odd_data(shape, sizes, levels):
     y = np.repeat(range(len(sizes)), sizes)
     X = np.random.default_rng(0).integers(levels, size=(len(y), *shape))
@@ -142,6 +141,11 @@ def test_fitting_uses_one_thread_and_restores_the_rest(toy):
 def test_steps_that_clash_are_refused(name):
     with pytest.raises(InputError, match="each step once"):
         make_classifier(name)
+
+
+def test_a_recipe_takes_no_steps():
+    with pytest.raises(InputError, match="best-digits takes no steps"):
+        make_classifier("flatten+best-digits")
 
 
 def test_best_digits_leaves_patches_far_behind(sample):

@@ -1,6 +1,7 @@
 """load_images: new images, without labels, brought into a model's input format."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def _input_format(like: object) -> InputFormat:
     if hasattr(like, "input_format"):
         return like.input_format
     if hasattr(like, "model") and hasattr(like, "data"):
-        return like.data.input_format.taking(getattr(like.model, "fitted_on_grey_", False))
+        return replace(like.data.input_format, grey=getattr(like.model, "fitted_on_grey_", False))
     if hasattr(like, "predict"):
         raise InputError("This model does not know its images. Give like=its data set or run.")
     return load_dataset(like).input_format  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 Nothing is removed from an image here. Grey and ink are uint8 (n, rows, columns).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -78,9 +78,6 @@ class InputFormat:
             return to_levels(ink, self.preprocessing.thresholds)
         is_blank = ink.max() <= BLACK  # a model would take so faint a trace for levels
         return np.zeros_like(ink) if is_blank else ink
-
-    def taking(self, grey: bool) -> Self:
-        return replace(self, grey=grey)
 
 
 def with_tuples(stored: dict) -> dict:

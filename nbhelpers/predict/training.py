@@ -1,5 +1,7 @@
 """Making a Predictor, from a data set or from a finished run."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..analysis.run import Evaluation, classifier_for, images_of
@@ -38,7 +40,7 @@ def _predictor(
     classifier: ImageClassifier, images: np.ndarray, labels: np.ndarray, data: Dataset, name: str
 ) -> Predictor:
     confidence = Confidence.learn(classifier, images, labels)
-    wanted = data.input_format.taking(classifier.fitted_on_grey_)
+    wanted = replace(data.input_format, grey=classifier.fitted_on_grey_)
     return Predictor(
         classifier, confidence, wanted, data.class_names, f"{name}, trained on {data.name}"
     )

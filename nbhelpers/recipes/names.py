@@ -60,6 +60,9 @@ def parse_recipe(features: object) -> Recipe:
     words = name.split("+")
     steps = [word for word in words if word in STEPS]
     others = [word for word in words if word not in STEPS]
+    if recipes := [word for word in others if word in RECIPES]:
+        advice = "It has steps of its own, and `best` tries flatten by itself."
+        raise InputError(f"{name}: the recipe {recipes[0]} takes no steps. {advice}")
     base = _parse_base(others[0] if len(others) == 1 else name)
     if not steps:
         return base
