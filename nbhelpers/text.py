@@ -71,15 +71,11 @@ def slug(text: str) -> str:
     return dashed[:LONGEST_SLUG].strip("-") or "data"
 
 
-def text_checksum(text: str) -> str:
-    return checksum(text.encode("utf-8", "replace"))
-
-
 def wording_checksum(cell: str) -> str:
     """The same for any spacing within paragraphs, and without the prompts that IPython removes."""
     paragraphs = re.split(r"\n\s*\n", cell.strip())
     unspaced = [" ".join(PROMPT.sub("", paragraph).split()) for paragraph in paragraphs]
-    return text_checksum("\n".join(unspaced))
+    return checksum("\n".join(unspaced).encode())
 
 
 def assignments(cell: str) -> dict[str, ast.expr]:
@@ -98,7 +94,7 @@ def assignments(cell: str) -> dict[str, ast.expr]:
 def assignment_checksums(cells: Iterable[str]) -> dict[str, str]:
     """For each name that these cells set, a checksum of the last value as it was written."""
     values = {name: value for cell in cells for name, value in assignments(cell).items()}
-    return {name: text_checksum(ast.unparse(value)) for name, value in values.items()}
+    return {name: checksum(ast.unparse(value).encode()) for name, value in values.items()}
 
 
 def decimal(number: float) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from ..text import text_checksum
-from . import PACKAGE
-from .gaps import gap
+from ..checksum import checksum
+from . import PACKAGE, is_file_in
+from .gaps import gap_paragraph
 from .markdown import python_html
 
 USUAL_FILES = ("model.py", "features.py")  # for a notebook that names none
@@ -36,24 +36,22 @@ def appendix_html(notebook: NotebookNode, folder: Path) -> str:
 def _own_listing(folder: Path, name: str, expected: str, cell: int) -> str:
     """Only the very file that made the results may stand under them."""
     source = _read(folder, name)
-    if source is not None and text_checksum(source) == expected:
+    if source is not None and checksum(source.encode()) == expected:
         return python_html(source)
     why = "is not beside the notebook" if source is None else "has changed since the notebook ran"
-    return f"<p>{gap(cell, f'not listed: {name} {why}', RUN_AGAIN)}</p>"
+    return gap_paragraph(cell, f"not listed: {name} {why}", RUN_AGAIN)
 
 
 def _package_listing(name: str, cell: int) -> str:
     source = _read(PACKAGE, name)
     if source is None:
         what = f"not listed: this version of nbhelpers has no {name}"
-        mark = gap(cell, what, "Run the notebook again, or correct heading(package=…).")
-        return f"<p>{mark}</p>"
+        return gap_paragraph(cell, what, "Run the notebook again, or correct heading(package=…).")
     return python_html(source)
 
 
 def _read(folder: Path, name: str) -> str | None:
-    leaves_folder = Path(name).is_absolute() or ".." in Path(name).parts
-    if leaves_folder or not (folder / name).is_file():
+    if not is_file_in(folder, name):
         return None
     try:
         return decode_source((folder / name).read_bytes())

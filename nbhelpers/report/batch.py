@@ -43,6 +43,10 @@ class Job(NamedTuple):
     def folder(self) -> str:
         return f"{RUNS}/{self.name}"
 
+    @property
+    def notebook(self) -> str:
+        return f"{self.folder}/{self.name}.ipynb"
+
 
 def report(args: Namespace, kernels: Kernels) -> None:
     settings = _settings_of(args.notebook, args.out) if args.notebook else {}
@@ -72,14 +76,14 @@ def lessons(args: Namespace, kernels: Kernels) -> None:
     values = {"dataset": "", "author": args.author}
     if args.dataset or args.reading:
         data = load_dataset(args.dataset or default_datasets()[0], **args.reading)
-        values["dataset"] = notebook_source(data)
+        values["dataset"] = _notebook_source(data)
     print("Running the lessons …", flush=True)
     planned = [f"lessons.{ending}" for ending in [*args.format, "ipynb"]]
     with publishing(args.out, "lessons", planned) as stage:
         _write("lessons.ipynb", values, args, kernels, stage, "figures/lessons")
 
 
-def notebook_source(data: Dataset) -> str:
+def _notebook_source(data: Dataset) -> str:
     """What a notebook should load: a built-in name if that gives this very data set."""
     with suppress(InputError):
         if data.kind and load_dataset(data.name).identity() == data.identity():
@@ -95,8 +99,7 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
     notes += [f"Left out, as it does not fit this data: {name}" for name in study.left_out]
     print(data, *notes, sep="\n  ", flush=True)
 
-    by_default = not args.dataset and not args.reading  # which saves loading it again
-    source = data.name if by_default else notebook_source(data)
+    source = _notebook_source(data)
     for recipe in dict.fromkeys(map(parse_recipe, study.features)):
         try_out(recipe, data, args.k)
         yield Job(run_name(data, recipe), data, source, recipe)
@@ -148,38 +151,33 @@ def _reuse(job: Job, args: Namespace, stage: Path) -> bool:
     result = f"{job.folder}/{RESULT}"
     if result not in files:
         return False
-    if not is_current(json.loads((args.out / result).read_bytes()), job.data, job.recipe, args.k):
+    stored = json.loads((args.out / result).read_bytes())
+    if not is_current(stored, job.data, job.recipe, args.k):
         return False
-    if job.recipe.sources and args.code != "appendix" and _holds_source(job, args.out):
+    holds_source = job.recipe.sources and b'"listings": {' in (args.out / job.notebook).read_bytes()
+    if holds_source and args.code != "appendix":  # it ran for an appendix, which is now unwanted
         return False
     copy_files(files, args.out, stage)
     return True
 
 
-def _holds_source(job: Job, out: Path) -> bool:
-    """A notebook that ran for an appendix has the user's code in it."""
-    return b'"listings": {' in (out / job.folder / f"{job.name}.ipynb").read_bytes()
-
-
 def _run_all(jobs: list[Job], k: float | str, kernels: Kernels, stage: Path) -> None:
     running = {}
     for job in sorted(jobs, key=_is_quick):
-        folder = stage / job.folder
+        notebook = stage / job.notebook
         values = {"dataset": job.source, "features": job.recipe.name, "k": k}
         values |= {"save_to": RESULT, "predictions_to": "predictions.csv"}
         own_code = bool(job.recipe.sources)
-        started = kernels.run(
-            RUN_NOTEBOOK, folder / f"{job.name}.ipynb", folder, own_code, **values
-        )
-        running[started] = job
+        started = kernels.run(RUN_NOTEBOOK, notebook, notebook.parent, own_code, **values)
+        running[started] = notebook
     for done in tqdm(as_completed(running), "Notebooks", len(jobs), leave=False, unit=""):
-        job = running[done]
-        folder = stage / job.folder
-        _export(done, folder / f"{job.name}.ipynb", ["html"], folder, "hidden", folder / "figures")
+        folder = running[done].parent
+        _export(done, running[done], ["html"], folder, "hidden", folder / "figures")
 
 
 def _finished_run(job: Job, stage: Path) -> Evaluation:
-    return Evaluation.restored(json.loads((stage / job.folder / RESULT).read_bytes()), job.data)
+    stored = json.loads((stage / job.folder / RESULT).read_bytes())
+    return Evaluation.restored(stored, job.data)
 
 
 def _is_quick(job: Job) -> bool:

@@ -26,6 +26,10 @@ def gap(cell: int, what: str, advice: str) -> str:
     return f'<strong class="gap">[{escape(what)}]</strong>'
 
 
+def gap_paragraph(cell: int, what: str, advice: str) -> str:
+    return f"<p>{gap(cell, what, advice)}</p>"
+
+
 def cell_of(element: PageElement) -> int:
     """The number of the cell that this part of the page came from."""
     for earlier in element.previous_elements:

@@ -72,7 +72,8 @@ def _put_title_first(body: BeautifulSoup) -> None:
     for tag in body(recursive=False):
         if tag.name == "h1":
             following = tag.find_next_sibling()
-            has_byline = following is not None and following.css.match(".byline")
-            body.insert(0, *([tag, following] if following and has_byline else [tag]))
+            if following and following.css.match(".byline"):
+                body.insert(0, following)
+            body.insert(0, tag)
         if not tag.css.match(".highlight"):
             return

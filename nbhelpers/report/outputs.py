@@ -10,7 +10,7 @@ from itertools import groupby
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
-from .gaps import gap, parse, tell
+from .gaps import gap, gap_paragraph, parse, tell
 from .markdown import markdown_html
 from .messages import WARNING, usage_error
 from .pictures import drawings_as_pictures
@@ -26,6 +26,7 @@ CONTROLS = "button", "input", "select", "textarea"
 NEEDS_BROWSER = MEDIA + CONTROLS
 LIVE_TAG = re.compile(rf"<({'|'.join(NEEDS_BROWSER)})\b", re.IGNORECASE)
 SIDES = "width", "height"
+FIX_IT = "Fix it and run it again."
 DRAW_STILL = "Show it as a picture, such as a matplotlib figure."
 
 
@@ -68,7 +69,7 @@ def _stream(name: str, text: str, cell: int) -> str:
     if name == "stdout":
         return _printed(text)
     if error := usage_error(text):
-        return _marked(cell, f"this cell failed: {error.rstrip('.')}", "Fix it and run it again.")
+        return gap_paragraph(cell, f"this cell failed: {error.rstrip('.')}", FIX_IT)
     text, n_warnings = WARNING.subn("", text)  # they speak to the author, and quote files
     if n_warnings:
         tell(cell, "a warning is left out. The notebook shows it.")
@@ -76,25 +77,17 @@ def _stream(name: str, text: str, cell: int) -> str:
 
 
 def _printed(text: str) -> str:
-    return _plain("\n".join(_overwritten(line) for line in text.split("\n")))
-
-
-def _overwritten(line: str) -> str:
-    r"""The line as a terminal leaves it: \r goes back to its start, and \b deletes."""
-    shown = ""
-    for piece in line.split("\r"):
-        typed, *after_backspaces = piece.split("\b")
-        for more in after_backspaces:
-            typed = typed[:-1] + more
-        shown = typed + shown[len(typed) :]
-    return shown
+    r"""Of a line that \r starts anew, as a progress bar does, only the last state is shown."""
+    lines = text.replace("\b", "").split("\n")
+    last_states = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
+    return _plain("\n".join(last_states))
 
 
 def _output(output: NotebookNode, cell: int, widgets: Widgets) -> str:
     if output.output_type == "error":  # in a widget, or in a cell that is skipped
-        return _marked(cell, f"an error: {output.ename}", "Fix it and run it again.")
+        return gap_paragraph(cell, f"an error: {output.ename}", FIX_IT)
     if "data" not in output:
-        return _marked(cell, "not shown: an output that is damaged", "Run the cell again.")
+        return gap_paragraph(cell, "not shown: an output that is damaged", "Run the cell again.")
     data = output.data
     if WIDGET_VIEW in data and not data.keys() & STILLS:
         return _widget(data[WIDGET_VIEW].get("model_id", ""), cell, widgets)
@@ -104,7 +97,7 @@ def _output(output: NotebookNode, cell: int, widgets: Widgets) -> str:
     if "application/json" in data:
         return _plain(json.dumps(data["application/json"], indent=1, ensure_ascii=False))
     if others := sorted(data.keys() - ONLY_TEXT - {"text/html"}):
-        return _marked(cell, f"not shown: an output of type {others[0]}", DRAW_STILL)
+        return gap_paragraph(cell, f"not shown: an output of type {others[0]}", DRAW_STILL)
     return _plain(strip_ansi(data.get("text/plain", "")))
 
 
@@ -136,7 +129,3 @@ def _rich(kind: str, content: str, metadata: dict, cell: int) -> str:
 
 def _plain(text: str) -> str:
     return f"<pre>{escape(text)}</pre>" if text.strip() else ""
-
-
-def _marked(cell: int, what: str, advice: str) -> str:
-    return f"<p>{gap(cell, what, advice)}</p>"

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os.path
 import re
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
@@ -10,6 +9,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from bs4 import Tag
 from PIL import Image
 
+from . import is_file_in
 from .gaps import gap, parse
 from .styles import size_of
 
@@ -68,11 +68,9 @@ def _content(source: str, attachments: Attachments, folder: Path) -> bytes:
     name = unquote(source)
     if attached := attachments.get(name.removeprefix("attachment:")):
         return base64.b64decode(min(attached.items())[1])
-    # Not pathlib's own methods: a picture may be a link, or an address too long for a file's name.
-    file = Path(os.path.abspath(folder / name))  # noqa: PTH100
-    if not (file.is_relative_to(os.path.abspath(folder)) and os.path.isfile(file)):  # noqa: PTH100, PTH113
+    if not is_file_in(folder, name):
         raise FileNotFoundError(name)
-    return file.read_bytes()
+    return (folder / name).read_bytes()
 
 
 def _as_address(content: bytes) -> str:

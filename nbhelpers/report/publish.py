@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from ..checksum import checksum
 from ..errors import InputError, NotebookFailed, refusing
+from . import is_file_in
 
 Written = dict[str, dict[str, str]]
 LEDGER = ".nbhelpers/written.json"
@@ -136,9 +137,13 @@ def _refuse_overwriting(out: Path, names: Iterable[str]) -> None:
 
 def _intact(folder: Path, written: Written) -> set[str]:
     """The names of the ledger's files that are still in the folder as they were written."""
-    inside = (n for n in written if ".." not in Path(n).parts and not Path(n).is_absolute())
-    files = (n for n in inside if (folder / n).is_file() and not (folder / n).is_symlink())
-    return {name for name in files if _checksum(folder / name) == written[name]["sha256"]}
+    intact = set()
+    for name, entry in written.items():
+        path = folder / name
+        is_file = is_file_in(folder, name) and not path.is_symlink()
+        if is_file and _checksum(path) == entry["sha256"]:
+            intact.add(name)
+    return intact
 
 
 def _written(out: Path, ledger: str = LEDGER) -> Written:

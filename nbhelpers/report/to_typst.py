@@ -2,10 +2,9 @@
 
 import re
 import sys
-from itertools import zip_longest
 from string import punctuation
 
-from bs4 import BeautifulSoup, Comment, Tag
+from bs4 import BeautifulSoup, Comment
 from bs4.element import NavigableString
 
 from ..plots.fonts import code_point, no_font, unprintable
@@ -26,8 +25,6 @@ RENAMED = {
     r"\b((?:brace|bracket|paren|shell)\.[lr])\.double": r"\1.stroked",
     r'delim: "\|\|"': 'delim: "‖"',
 }
-SMALL_ROWS = 22
-SMALL_WIDTH = 95  # characters, with two for each cell's padding
 PIXELS_PER_INCH = 115  # so that the HTML's 750 pixels of text are as wide as the PDF's
 
 
@@ -38,8 +35,7 @@ def to_typst(body: BeautifulSoup) -> str:
     for tag in body.select('a[href^="#"], div:has(table), .highlight, pre span'):
         tag.unwrap()
     for table in body("table"):
-        if not _is_small(table):
-            table["id"] = "large-table"
+        table["id"] = "fitted-table"  # a label for page.typ
     for mark in body(class_="gap"):
         mark.wrap(body.new_tag("span", attrs={"typst:text:fill": "alarm"}))
     _protect_text(body)
@@ -49,14 +45,6 @@ def to_typst(body: BeautifulSoup) -> str:
     for old, new in RENAMED.items():
         markup = re.sub(old, new, markup)
     return markup.translate(str.maketrans(MEANINGS))
-
-
-def _is_small(table: Tag) -> bool:
-    """Whether it surely fits on half a page, with one line for each row."""
-    rows = [[len(cell.text) + 2 for cell in row(["td", "th"])] for row in table("tr")]
-    width = sum(map(max, zip_longest(*rows, fillvalue=0)))
-    is_plain = not table(["img", "br", "p", "pre", "li", "math"])
-    return is_plain and len(rows) <= SMALL_ROWS and width <= SMALL_WIDTH
 
 
 def _protect_text(body: BeautifulSoup) -> None:

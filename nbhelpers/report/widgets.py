@@ -6,7 +6,7 @@ from html import escape
 import nbformat
 from nbformat import NotebookNode
 
-from .gaps import gap
+from .gaps import gap_paragraph
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
@@ -27,7 +27,7 @@ def widget_parts(name: str, widgets: Widgets, cell: int) -> Iterator[str | list[
     kind = model.get("model_name", "").removesuffix("Model")
     state = model.get("state")
     if state is None:
-        yield f"<p>{gap(cell, f'not shown: {UNSAVED}', SAVE_STATE)}</p>"
+        yield gap_paragraph(cell, f"not shown: {UNSAVED}", SAVE_STATE)
     elif _model(state.get("layout", ""), widgets).get("state", {}).get("display") == "none":
         return
     elif kind == "Output":
@@ -47,7 +47,7 @@ def widget_parts(name: str, widgets: Widgets, cell: int) -> Iterator[str | list[
         label = state.get("description")
         yield f"<p>{escape(f'{label}: {setting}' if label else setting)}</p>"
     else:
-        yield f"<p>{gap(cell, f'not shown: the widget {kind}', 'It works only in Jupyter.')}</p>"
+        yield gap_paragraph(cell, f"not shown: the widget {kind}", "It works only in Jupyter.")
 
 
 def _model(name: str, widgets: Widgets) -> NotebookNode:

@@ -45,7 +45,7 @@ def _group_arguments(found: re.Match[str]) -> str:
     """Give 2^{{ n }} the braces that it seems to have, or TeX would raise only the first digit."""
     if found[0].startswith("`"):
         return found[0]
-    return VALUE_AS_ARGUMENT.sub(r"\1{{ '{' }}\2{{ '}' }}", found[0])
+    return VALUE_AS_ARGUMENT.sub(r"\1{{ '{'|safe }}\2{{ '}'|safe }}", found[0])
 
 
 def _values_in_tex(found: re.Match[str]) -> str:

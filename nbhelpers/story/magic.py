@@ -46,11 +46,11 @@ def say(line: str, cell: str) -> None:
             template = compile_cell(cell)
             context = template.new_context(names)
             for piece in template.root_render_func(context):
-                output.waiting.append(piece)
+                output.waiting.append(piece)  # one by one, since a `show` in the cell flushes them
             exported = context.get_exported().items()
             names.update({name: value for name, value in exported if isinstance(value, Macro)})
     except Exception as error:
-        raise explain(error, source, template, names) from None
+        raise explain(error, source, template) from None
     finally:
         _running.pop()
     output.flush(last=True)

@@ -23,14 +23,12 @@ class SayError(InputError):
         return [str(self)]
 
 
-def explain(
-    error: Exception, source: str, template: Template | None, names: dict[str, object]
-) -> SayError:
+def explain(error: Exception, source: str, template: Template | None) -> SayError:
     """`source` is the whole cell, whose first line is %%say and no part of the template."""
     lines = source.rstrip().split("\n")
     number = min(1 + _line_in_template(error, template), len(lines))
     line = lines[number - 1].strip()
-    message = f"%%say, line {number}: {_cause(error)}{_own_function(error, names)}\n    {line}"
+    message = f"%%say, line {number}: {_cause(error)}\n    {line}"
     if isinstance(error, TemplateError):
         for pattern, hint in HINTS.items():
             if re.search(pattern, line):
@@ -57,12 +55,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     return f"{type(error).__name__}: {error}"
-
-
-def _own_function(error: Exception, names: dict[str, object]) -> str:
-    """Name the notebook's function in which the error arose, if it did in one."""
-    where = ""
-    for frame, line in walk_tb(error.__traceback__):
-        if frame.f_globals is names and frame.f_code.co_name.isidentifier():
-            where = f" (in {frame.f_code.co_name}, at line {line} of its cell)"
-    return where

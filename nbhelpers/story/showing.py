@@ -13,9 +13,10 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
+from ..checksum import checksum
 from ..errors import InputError
 from ..plots.base import Picture
-from ..text import assignment_checksums, escape, html_table, slug, text_checksum
+from ..text import assignment_checksums, escape, html_table, slug
 from .magic import flush
 
 MODEL_FILES = ("model.py", "features.py")
@@ -41,7 +42,7 @@ def heading(
     if os.environ.get("NBHELPERS_LISTINGS") == "1":
         metadata["listings"] = sources
     else:
-        metadata["checksums"] = {name: text_checksum(text) for name, text in sources.items()}
+        metadata["checksums"] = {name: checksum(text.encode()) for name, text in sources.items()}
     display({"text/markdown": markdown}, metadata=metadata, raw=True)
 
 

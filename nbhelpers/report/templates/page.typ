@@ -48,9 +48,8 @@
 #show table: set par(justify: false)
 #show table: block.with(stroke: (bottom: 0.6pt))
 // A table wider than the page gets smaller type, and one longer than half a page may be split.
-// Measuring is slow, so to_typst.py labels those that may need it.
-#show <large-table>: set block(breakable: true)
-#show <large-table>: whole => context {
+#show <fitted-table>: set block(breakable: true)
+#show <fitted-table>: whole => context {
   show table: it => context {
     let natural = calc.max(measure(it).width, 1pt)
     text(9.5pt * calc.clamp(width / natural, 0.45, 1), it)
