@@ -26,9 +26,8 @@ class Rows(FeatureSet):
         return (images > 0).sum(axis=2)
 
 class Learning(FeatureSet):
-    n_values = 2
-
     def fit(self, X, y=None):
+        self.n_values = X.max()
         self.usual_ = X.mean(axis=0)
         return super().fit(X, y)
 

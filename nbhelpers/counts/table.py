@@ -35,14 +35,14 @@ class CountTable:
 
     def __init__(self, n_features: int, V: int, classes: np.ndarray) -> None:
         self.n_features = n_features
-        self.V = V
-        self.slots = V + 1
+        self.V = int(V)
+        self.slots = self.V + 1
         self.classes = classes
         self.n_classes = len(classes)
         self.class_count = np.zeros(len(classes), np.int64)
         self.removed: CountTable | None = None
 
-        is_small = max(n_features, BAND) * V * len(classes) <= DENSE_CELLS
+        is_small = max(n_features, BAND) * self.V * len(classes) <= DENSE_CELLS
         kind = DenseBand if is_small else SparseBand
         self.columns = batches(n_features, BAND)
         widths = [columns.stop - columns.start for columns in self.columns]

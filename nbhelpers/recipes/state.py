@@ -111,7 +111,8 @@ def _restore_features(features: FeatureSet, shape: tuple[int, ...], state: State
     features.lay_out()
     for key in state:
         if key.startswith("features."):
-            setattr(features, key.removeprefix("features."), state[key][()])
+            array = state[key]
+            setattr(features, key.removeprefix("features."), array if array.ndim else array.item())
     return features
 
 
