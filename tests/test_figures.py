@@ -154,3 +154,15 @@ def test_panels_draw_their_own_tables():
     times, in_proportion = plots.scaling_chart([table]).axes[0].lines
     assert times.get_xydata().tolist() == [[10, 500], [100, 700]]
     assert in_proportion.get_xydata().tolist() == [[0, 0], [100, 700]]
+
+
+@pytest.mark.parametrize("background", [0, 60, 255])
+def test_pictures_are_drawn_as_they_were_stored(background):
+    stored = np.full((20, 8, 8), background, np.uint8)
+    stored[::2, 2:4, 2:6] = stored[1::2, 4:6, 2:6] = 255 - background
+    labels = np.arange(20) % 2
+    arrays = {"x_train": stored, "y_train": labels, "x_test": stored, "y_test": labels}
+    run = evaluate(arrays, "pixels", 1)
+    charts = plots.examples(run.data), plots.prototypes(run), plots.chosen_images(run, [0])
+    for ax in *charts, plots.evidence_maps(run, [0]):
+        np.testing.assert_array_equal(drawn(ax)[0][..., 0] > 128, stored[0] > 128)

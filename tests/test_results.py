@@ -110,7 +110,7 @@ def test_predictions_come_back_from_their_csv(names):
     data = load_dataset(make_arrays(), class_names=list(names))
     run, other = evaluate(data, "pixels", 1), evaluate(data, "disjoint-4x4", 1)
     own, others = (pd.read_csv(BytesIO(to_csv(each.predictions()))) for each in (run, other))
-    assert not len(compare(run, own.predicted).differing)
+    assert not len(compare(run, own.predicted, names=True).differing)
     assert compare(run, others.predicted, names=True).other_accuracy == other.accuracy
 
 

@@ -33,7 +33,7 @@ def svm_baseline(run: Predictions) -> Baseline:
     data = run.data
     train = data.train[sample(data.train.labels, MOST_TRAINING)]
     n_test = min(MOST_TEST, MOST_VOTES // len(data.classes))
-    rows = np.sort(np.random.default_rng(0).permutation(len(data.test))[:n_test])
+    rows = sample(np.zeros(len(data.test)), n_test)  # not by class, which would favour rare ones
     test = data.test[rows]
 
     known, new = _vectors(train.grey), _vectors(test.grey)

@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from ..images import batches
 from ..metrics import classification_rates
 from ..text import share
 from .predictions import Predictions
 
 MOST_CLASSES = 30  # that are all shown
 CONFUSED_CLASSES = 20  # that are shown of more
+CLASSES_IN_A_FIGURE = 10
 
 
 def class_results(run: Predictions) -> pd.DataFrame:
@@ -42,4 +44,4 @@ def in_tens(run: Predictions) -> list[list[str]]:
     """Those classes to show that have test images, in groups that fit one figure."""
     untested = run.rates().isna()
     names = [name for name in classes_to_show(run) if not untested[name]]
-    return [names[start : start + 10] for start in range(0, len(names), 10)]
+    return [names[rows] for rows in batches(len(names), CLASSES_IN_A_FIGURE)]

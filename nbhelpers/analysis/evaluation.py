@@ -16,10 +16,12 @@ from ..recipes.recipe_classifier import RecipeClassifier
 from ..recipes.threads import clock, one_thread
 from ..selection import K_GRID
 from .own_classifier import OwnClassifier
-from .predictions import Predictions, compare, label_indices
+from .predictions import Predictions, class_indices, compare
 from .run import Evaluation, Options, classifier_for, images_of
 
-MOST_TIMINGS, ENOUGH_SECONDS = 5, 0.05  # quick work is timed again, and the best time counts
+# Quick work is timed again, and the best time counts.
+MOST_TIMINGS = 5
+ENOUGH_SECONDS = 0.05
 
 
 @one_thread
@@ -36,10 +38,10 @@ def evaluate(
     on_grey = model.reads_grey and data.train.has_grey and data.test.has_grey
     train_images, test_images = images_of(data.train, on_grey), images_of(data.test, on_grey)
     model.fit(train_images, data.train.labels)
-    ladder = model.ladder_ if isinstance(model, RecipeClassifier) else []
+    ablation = model.ladder_ if isinstance(model, RecipeClassifier) else []
     scores, times = _timed_scores(model, test_images)
     timings = [times]
-    while len(timings) < MOST_TIMINGS and np.sum(timings) < ENOUGH_SECONDS and not ladder:
+    while len(timings) < MOST_TIMINGS and np.sum(timings) < ENOUGH_SECONDS and not ablation:
         again = clone(model).set_params(k=model.k_, calibrate=False)
         _, times = _timed_scores(again.fit(train_images, data.train.labels), test_images)
         timings.append(times)
@@ -58,7 +60,7 @@ def evaluate(
         n_features=model.model_.n_features_in_,
         n_values=int(model.features_.n_values),
         cv_curve=model.cv_accuracy_,
-        ladder=ladder,
+        ladder=ablation,
     )
     run.model, run.scores = model, scores
     run.test_curve = _test_curve(run, model)
@@ -76,10 +78,10 @@ def _test_curve(run: Evaluation, model: ImageClassifier) -> dict[float, float]:
     if model.boost:
         return {model.k_: run.accuracy}
     ks = sorted({*K_GRID, model.k_})
-    predicted = np.hstack(
-        [block.argmax(axis=2) for block in model.scores_by_k(run.test_images, ks)]
-    )
-    return dict(zip(ks, (predicted == run.truth).mean(axis=1).tolist(), strict=True))
+    batches = model.scores_by_k(run.test_images, ks)
+    predicted = np.hstack([scores.argmax(axis=2) for scores in batches])
+    accuracies = (predicted == run.truth).mean(axis=1)
+    return dict(zip(ks, accuracies.tolist(), strict=True))
 
 
 def _evaluate_own(data: Dataset, recipe: Recipe, k: float | str) -> Evaluation:
@@ -92,7 +94,7 @@ def _evaluate_own(data: Dataset, recipe: Recipe, k: float | str) -> Evaluation:
     tested = perf_counter()
     run = Evaluation(
         data,
-        label_indices(labels, data),
+        class_indices(labels, data, names=False),
         recipe=recipe,
         train_seconds=fitted - start,
         test_seconds=tested - fitted,
@@ -121,7 +123,7 @@ def score_rungs(run: Evaluation) -> Evaluation:
         step["test"] = after.accuracy
         if before:
             change = compare(before, after)
-            step["mended"], step["broken"], step["p"] = change.mended, change.broken, change.p
+            step.update({"mended": change.mended, "broken": change.broken, "p": change.p})
         before = after
     return run
 

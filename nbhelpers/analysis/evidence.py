@@ -19,6 +19,7 @@ from .run import Evaluation
 
 Box = tuple[slice, slice]
 BOX_SIZES = 7  # heights and widths that are tried, up to a third of the image
+LEAST_STRENGTH = 1e-9  # above rounding errors
 MOST_AVERAGED = 50
 MOST_DRAWN_VALUES = 2**16
 
@@ -61,7 +62,7 @@ def strongest_box(values: np.ndarray) -> Box | None:
     """The rows and columns with the highest sum ÷ √area, which balances contrast against size."""
     sums = np.pad(values.cumsum(0).cumsum(1), (1, 0))  # of all that lies above and to the left
     heights, widths = (_box_sides(side) for side in values.shape)
-    best, box = 1e-9, None
+    best, box = LEAST_STRENGTH, None
     for h, w in product(heights, widths):
         in_box = sums[h:, w:] - sums[:-h, w:] - sums[h:, :-w] + sums[:-h, :-w]
         strength = in_box / np.sqrt(h * w)
@@ -130,7 +131,8 @@ def imagine(model: ImageClassifier, label: object, n: int = 8, seed: int = 0) ->
     for feature, pixels in enumerate(features.pixels_read()):
         weights = model.model_.table_.of_feature(feature)[:, index] + model.k_
         codes = rng.choice(len(weights), (n, 1), p=weights / weights.sum())
-        bits = codes >> np.arange(len(pixels))[::-1] & 1
+        shifts = np.arange(len(pixels))[::-1]  # the first pixel is the highest bit
+        bits = (codes >> shifts) & 1
         images[:, pixels] = codes if features.n_values == 3 else BLACK * bits
     return images.reshape(n, *features.shape_)
 

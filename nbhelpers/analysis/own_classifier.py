@@ -1,13 +1,10 @@
 """A user's whole classifier: anything with fit and predict. Only what it offers is reported."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from typing import Protocol, Self, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
 from ..errors import InputError, refusing
@@ -20,14 +17,13 @@ LEAST_LOG = np.log(np.finfo(float).tiny)  # stands for the logarithm of 0
 class Classifier(Protocol):
     def fit(self, images: np.ndarray, labels: np.ndarray, /) -> object: ...
 
-    def predict(self, images: np.ndarray, /) -> ArrayLike: ...
-
 
 class OwnClassifier:
     """Gives a copy of the classifier the images as flat rows, or whole if it cannot fit rows."""
 
     def __init__(self, classifier: object) -> None:
         self.classifier = cast(Classifier, classifier)  # parse_recipe has checked that
+        self.name = type(classifier).__name__
         self.reads_grey = bool(getattr(classifier, "reads_grey", False))
 
     def fit(self, images: np.ndarray, labels: np.ndarray) -> Self:
@@ -45,11 +41,10 @@ class OwnClassifier:
         raise InputError(of_rows if of_rows == of_images else both) from errors[0]
 
     def predict(self, images: np.ndarray) -> np.ndarray:
-        with self._their_errors():
-            predicted = np.asarray(self.fitted_.predict(self._given(images)))
+        predicted = self._call("predict", images)
         if predicted.shape not in [(len(images),), (len(images), 1)]:
             found = f"{len(images):,} images gave the shape {predicted.shape}"
-            raise InputError(f"{self._name}.predict must return a label an image, but {found}.")
+            raise InputError(f"{self.name}.predict must return a label an image, but {found}.")
         return predicted.ravel()
 
     @property
@@ -60,13 +55,10 @@ class OwnClassifier:
         """Its log probabilities, joint if it has those: (n, n_classes)."""
         if not self.score_method:
             return None
-        with self._their_errors():
-            scores = np.asarray(
-                getattr(self.fitted_, self.score_method)(self._given(images)), float
-            )
-        where = f"{self._name}.{self.score_method}"
-        if scores.shape != (len(images), len(self.classes_)):
-            wanted = (len(images), len(self.classes_))
+        scores = self._call(self.score_method, images, float)
+        where = f"{self.name}.{self.score_method}"
+        wanted = len(images), len(self.classes_)
+        if scores.shape != wanted:
             raise InputError(f"{where} must return the shape {wanted}, not {scores.shape}.")
         with np.errstate(divide="ignore", invalid="ignore"):
             logs = np.log(scores) if self.score_method == "predict_proba" else scores
@@ -93,9 +85,10 @@ class OwnClassifier:
             return None
         return logs.clip(LEAST_LOG)[self._class_order()].reshape(n_classes, *shape)
 
-    @property
-    def _name(self) -> str:
-        return type(self.classifier).__name__
+    def _call(self, method: str, images: np.ndarray, dtype: type | None = None) -> np.ndarray:
+        """An error in the user's method is told with its file and line."""
+        with refusing(Exception, message=partial(located, type(self.classifier))):
+            return np.asarray(getattr(self.fitted_, method)(self._given(images)), dtype)
 
     def _given(self, images: np.ndarray) -> np.ndarray:
         copy = images.astype(np.int64)  # a sum of bytes would wrap at 256
@@ -104,11 +97,6 @@ class OwnClassifier:
     def _class_order(self) -> np.ndarray:
         """Its columns follow its classes_, or else the sorted labels."""
         return np.argsort(list(getattr(self.fitted_, "classes_", self.classes_)))
-
-    @contextmanager
-    def _their_errors(self) -> Iterator[None]:
-        with refusing(Exception, message=partial(located, type(self.classifier))):
-            yield
 
 
 def _log_of_any_ink(by_value: np.ndarray) -> np.ndarray:

@@ -68,9 +68,8 @@ def disjoint_and_overlapping(runs: Sequence[Evaluation]) -> Pairs:
 def unseen_share(run: Evaluation) -> float:
     """The share of the test images' values that their true class never showed in training."""
     patches, train, test = _patches(run), run.data.train, run.data.test
-    known, new = np.sort(_keys(patches, train, run)), _keys(patches, test, run)
-    nearest = known.take(known.searchsorted(new), mode="clip")
-    return float(np.mean(nearest != new))
+    known, new = _keys(patches, train, run), _keys(patches, test, run)
+    return float(np.mean(~np.isin(new, known)))
 
 
 def grid_accuracies(run: Evaluation) -> list[float]:

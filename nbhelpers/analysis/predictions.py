@@ -13,6 +13,11 @@ from .. import metrics
 from ..data.dataset import Dataset
 from ..errors import InputError
 
+LABELS_OR_NAMES = (
+    "These predictions could be labels or class names, which differ. "
+    "Say which, with names=True (as in a predictions.csv) or names=False."
+)
+
 
 @dataclass(eq=False, repr=False)
 class Predictions:
@@ -88,9 +93,8 @@ def compare(
     if isinstance(other, Predictions):
         if not np.array_equal(data.test.images, other.data.test.images):
             raise InputError("The two runs were tested on different images.")
-        other = Predictions(data, label_indices(other.data.classes[other.predicted], data))
-    else:
-        other = Predictions(data, _class_indices(np.ravel(other), run, names))
+        other, names = other.data.classes[other.predicted], False
+    other = Predictions(data, class_indices(np.ravel(other), data, names))
 
     differing = np.flatnonzero(other.predicted != run.predicted)
     mended = int(other.correct[differing].sum())
@@ -99,33 +103,21 @@ def compare(
     return Comparison(run.accuracy, other.accuracy, differing, mended, broken, p)
 
 
-def label_indices(labels: np.ndarray, data: Dataset) -> np.ndarray:
-    indices = _places(labels, data.classes)
-    if indices.min() < 0:
-        raise InputError(f"{labels.tolist()[indices.argmin()]!r} is no class of {data.name}.")
-    return indices
-
-
-def _class_indices(given: np.ndarray, run: Predictions, names: bool | None) -> np.ndarray:
-    """Read labels or class names, whichever they all are."""
-    data = run.data
+def class_indices(given: np.ndarray, data: Dataset, names: bool | None) -> np.ndarray:
+    """From labels, or from class names. With `names` None, whichever they all are."""
     if len(given) != len(data.test):
         raise InputError(f"{len(given):,} predictions for {len(data.test):,} test images.")
     as_labels = _places(given, data.classes)
     as_names = _places(given, np.array(data.class_names))
-    readings = {None: [as_labels, as_names], False: [as_labels], True: [as_names]}[names]
-    whole = [indices for indices in readings if indices.min() >= 0]
-    if not whole:
-        nearest = min(readings, key=lambda indices: np.count_nonzero(indices < 0))
-        raise InputError(f"{given.tolist()[nearest.argmin()]!r} is no class of {data.name}.")
-    if np.array_equal(whole[0], whole[-1]):
-        return whole[0]
-
-    # The names spell other classes' labels. Only the run's own predictions prove which is meant.
-    if any(np.array_equal(indices, run.predicted) for indices in whole):
-        return run.predicted
-    advice = "Say which, with names=True (as in a predictions.csv) or names=False."
-    raise InputError(f"These predictions could be labels or class names, which differ. {advice}")
+    if names is None:
+        are_both = as_labels.min() >= 0 and as_names.min() >= 0
+        if are_both and not np.array_equal(as_labels, as_names):
+            raise InputError(LABELS_OR_NAMES)
+        names = bool(np.sum(as_names >= 0) > np.sum(as_labels >= 0))
+    indices = as_names if names else as_labels
+    if indices.min() < 0:
+        raise InputError(f"{given.tolist()[indices.argmin()]!r} is no class of {data.name}.")
+    return indices
 
 
 def _places(given: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from ..data.dataset import Dataset, Split
 from ..model import NaiveBayes
 from ..recipes.boosting import BoostedBayes
 from ..recipes.threads import one_thread
+from ..selection import sample
 
 MOST_IMAGES = 1000
 MOST_CLASSES = 10
@@ -23,7 +24,7 @@ def small_part(data: Dataset) -> tuple[Split, Split]:
 
     def some(split: Split) -> Split:
         rows = np.flatnonzero(np.isin(split.labels, classes))
-        rows = np.random.default_rng(0).permutation(rows)[:MOST_IMAGES]
+        rows = rows[sample(split.labels[rows], MOST_IMAGES)]
         return Split(split.images[rows, ::step, ::step], split.labels[rows])
 
     return some(data.train), some(data.test)

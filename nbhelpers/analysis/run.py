@@ -96,10 +96,8 @@ class Evaluation(Predictions):
     def model(self) -> ImageClassifier | OwnClassifier:
         """`evaluate` sets this. A run that was read from a file is fitted again when asked."""
         training = self.train_images, self.data.train.labels
-        recipe = self.recipe
-        if recipe.base is None:
-            recipe = parse_recipe(recipe.name)
-        if recipe.family == "classifier":
+        recipe = parse_recipe(self.recipe.name) if self.recipe.base is None else self.recipe
+        if self.is_own:
             return OwnClassifier(recipe.base).fit(*training)
         model = classifier_for(self.data, recipe, self.k or "cv", self.options)
         if isinstance(model, RecipeClassifier):

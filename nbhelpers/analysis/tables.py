@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from ..text import decimal, fixed, number, pct
+from ..text import decimal, fixed, number, p, pct
 from .classes import class_results, classes_to_show
 from .evaluation import score_rungs
 from .predictions import Predictions
@@ -79,7 +79,7 @@ def ladder_table(run: Evaluation) -> pd.DataFrame:
         row["test"] = _text(step.get("test"), pct)
         row["corrected"] = _text(step.get("mended"), number)
         row["new mistakes"] = _text(step.get("broken"), number)
-        row["p"] = _text(step.get("p"), lambda p: "< 0.001" if p < 0.001 else f"{p:.2g}")
+        row["p"] = _text(step.get("p"), lambda value: p(value).removeprefix("= "))
         rows.append(row)
     return _table(rows)
 

@@ -11,9 +11,12 @@ from ..model import NaiveBayes
 from ..recipes.threads import clock, one_thread
 
 # The smallest case: large enough that the work outweighs the fixed cost.
-FEATURES, IMAGES = 250, 4000
+FEATURES = 250
+IMAGES = 4000
 FACTORS = 1, 2, 4
 MOST_CLASSES = 10
+TRAINING_PER_TEST_IMAGE = 4
+V = 2**4  # of a 2×2 patch
 
 
 @one_thread  # as in the batch, also where the kernel allows more threads
@@ -29,9 +32,7 @@ def scaling(data: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
     codes = patches.transform(some.images)
     labels = data.classes.searchsorted(some.labels) % MOST_CLASSES
     by_features = {n * FEATURES: _seconds(codes, labels, n * FEATURES, IMAGES) for n in FACTORS}
-    by_images = {IMAGES: by_features[FEATURES]}
-    for n in FACTORS[1:]:
-        by_images[n * IMAGES] = _seconds(codes, labels, FEATURES, n * IMAGES)
+    by_images = {n * IMAGES: _seconds(codes, labels, FEATURES, n * IMAGES) for n in FACTORS}
     return _table(by_features, "features"), _table(by_images, "training images")
 
 
@@ -44,8 +45,8 @@ def _seconds(codes: np.ndarray, labels: np.ndarray, n_features: int, n_images: i
     rows = np.arange(n_images) % len(codes)
     columns = np.linspace(0, codes.shape[1] - 1, n_features).astype(int)
     known = codes.T[columns].take(rows, axis=1).T  # laid out in memory as a feature set's codes are
-    new = np.asfortranarray(known[: n_images // 4])
-    model = NaiveBayes(k=1, n_values=16)
+    new = np.asfortranarray(known[: n_images // TRAINING_PER_TEST_IMAGE])
+    model = NaiveBayes(k=1, n_values=V)
     training = repeat(lambda: model.fit(known, labels[rows]), timer=clock, number=1, repeat=3)
     testing = repeat(lambda: model.predict(new), timer=clock, number=1, repeat=3)
     return [min(training), min(testing)]

@@ -9,7 +9,7 @@ from .. import plots
 from ..analysis.evidence import evidence_map, imagine
 from ..analysis.run import Evaluation
 from ..data.dataset import Dataset
-from ..plots.tiles import Tile, draw_tiles
+from ..plots.tiles import Tile, draw_tiles, greys_of
 from ..recipes.factory import make_classifier
 from ..recipes.threads import one_thread
 from ..text import counted, escape, quoted
@@ -111,7 +111,7 @@ class Explain(Panel):
 
         i = self.index.value
         found = evidence_map(run.bayes, run.test_images[i], second=run.data.test.labels[i])
-        self.picture.show(plots.explanation(found, run.class_names))
+        self.picture.show(plots.explanation(found, run.class_names, greys=greys_of(run.data)))
 
         verdict = "read correctly"
         if i in mistakes:
@@ -152,10 +152,13 @@ class Imagine(Panel):
             self.choice.options = data.class_names
         label = data.classes[self.choice.index or 0].item()
         rows = {}
-        for name in ["pixels", *(f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape))]:
+        patches = [f"disjoint-{n}x{n}" for n in (2, 4) if n <= min(data.shape)]
+        for name in ["pixels", *patches]:
             model = make_classifier(name, TINY_K).fit(data.train.images, data.train.labels)
             rows[name] = imagine(model, label, IMAGINED, seed=int(self.rng.integers(2**32)))
         rows["real"] = self.rng.choice(data.train.images[data.train.labels == label], IMAGINED)
-        tiles = [Tile(image, name) for name, images in rows.items() for image in images]
+        tiles = []
+        for name, images in rows.items():
+            tiles += [Tile(image, name, greys=greys_of(data)) for image in images]
         self.message.value = ""
-        self.picture.show(draw_tiles(tiles, IMAGINED, 0.9, None))
+        self.picture.show(draw_tiles(tiles, IMAGINED, inches=0.9, ax=None))

@@ -13,7 +13,7 @@ from PIL import Image
 PAGE_INCHES = 7.5  # a figure of this width fills the text width of the exports
 SCREEN_DPI = 100
 DPI = 150
-X_MARGIN = 0.5  # inches, for the ticks and the title of an x axis
+X_MARGIN = 0.55  # inches, for the ticks and the title of an x axis
 
 
 class Picture(Figure):
@@ -31,17 +31,14 @@ def new_figure(width: float, height: float) -> Figure:
     return Picture((width, height), facecolor="white", layout="constrained")
 
 
-def new_axes(
-    width: float, height: float, left: float = 0, below: float = 0, right: float = 0
-) -> Axes:
-    """Axes of this size and with these margins, in inches. A layout engine takes twice as long."""
-    above = 0.1 if below else 0  # for the highest tick's label
-    across = left + width + right
-    up = below + height + above
-    box = left / across, below / up, width / across, height / up
-    ax = Picture((across, up), facecolor="white").add_axes(box, axes_class=Panel)
-    ax.set_title("", y=1)  # or each draw measures all ticks, to find a place for a title
-    return ax
+def new_axes(width: float, height: float) -> Axes:
+    """The only axes of a figure of this size, in inches."""
+    return new_figure(width, height).add_subplot(axes_class=Panel)
+
+
+def bare_axes(width: float, height: float) -> Axes:
+    """Axes that fill their figure, and so need no layout."""
+    return Picture((width, height), facecolor="white").add_axes((0, 0, 1, 1), axes_class=Panel)
 
 
 def despine(ax: Axes) -> Axes:

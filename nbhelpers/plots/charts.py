@@ -17,11 +17,14 @@ from ..selection import ASSIGNMENT_RANGE
 from ..text import decimal, pct
 from .base import PAGE_INCHES, X_MARGIN, despine, new_axes, new_figure
 from .colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
-from .labels import label, name_ticks, verbatim, widest_inches
+from .labels import label, name_ticks, verbatim
 
 Curves: TypeAlias = pd.DataFrame | Mapping[str, pd.Series]
 FAMILIES = {"pixels|ternary": (GREY, "s"), "disjoint": (ORANGE, "D"), "overlap": (BLUE, "o")}
 STYLES = [(BLUE, "o"), (ORANGE, "D"), (GREEN, "^"), (PURPLE, "v"), (GREY, "s")]
+CHART_HEIGHT = 2.25  # inches
+LONGEST_NAME = 40  # characters
+LONGEST_IN_LEGEND = 30
 CURVE_INCHES = 4.5  # the legend takes most of what is left
 ROW_INCHES = 0.19
 K_TICKS = [1e-6, 1e-4, 0.01, 1, 10]
@@ -36,7 +39,7 @@ def lines(
     **style: str | float,
 ) -> Axes:
     """Fractions as percentages: a line for each column of a data frame, or series of a dict."""
-    ax = ax or _axes_beside_legend()
+    ax = ax or new_axes(PAGE_INCHES, CHART_HEIGHT)
     _plot(ax, curves, log, **style)
     _legend(ax)
     in_percent(ax.yaxis)
@@ -46,7 +49,7 @@ def lines(
 
 def learning_curves(panels: Mapping[str, pd.DataFrame], fig: Figure | None = None) -> Figure:
     """Accuracy by the number of training images: a panel for each set of images that is scored."""
-    fig = fig or new_figure(PAGE_INCHES, 2.5)
+    fig = fig or new_figure(PAGE_INCHES, CHART_HEIGHT)
     [axes] = fig.subplots(1, len(panels), sharey=True, squeeze=False)
     for ax, (scored, curves) in zip(axes, panels.items(), strict=True):
         _plot(ax, curves, log=True)
@@ -62,14 +65,14 @@ def smoothing_curve(run: Evaluation, ax: Axes | None = None) -> Axes:
     """Accuracy against k, in cross-validation and on the test set."""
     if run.k is None:
         raise InputError(f"{run.title} is a classifier of your own, whose k is unknown.")
-    ax = ax or _axes_beside_legend()
+    ax = ax or new_axes(PAGE_INCHES, CHART_HEIGHT)
     if run.data.kind:
         ax.axvspan(*ASSIGNMENT_RANGE, color="0.94", zorder=0, label="the assignment's range")
     ax.axvline(run.k, color=RED, lw=1, label=f"k = {decimal(run.k)}")
     curves = {"cross-validation": run.cv_curve, "test (not used to choose)": run.test_curve}
     series = {name: pd.Series(curve) for name, curve in curves.items() if curve}
     lines(series, "smoothing constant k", "accuracy", ax, log=True)
-    ticks = K_TICKS if min(run.cv_curve | run.test_curve) <= K_TICKS[0] else [*run.cv_curve, run.k]
+    ticks = [*run.cv_curve, run.k] if run.boosted else K_TICKS  # boosting tries only a few
     ax.set_xticks(ticks, [decimal(k) for k in ticks])
     return ax
 
@@ -83,12 +86,12 @@ def accuracy_chart(
     """Each run's test accuracy with its 95% interval, and optionally (hollow) at k of 0.1 to 10."""
     ax = _rows(names or [run.title for run in runs], ax)
     for row, run in enumerate(runs):
-        styles = (style for name, style in FAMILIES.items() if re.search(name, run.features))
-        colour, marker = next(styles, (GREEN, "^"))
+        colour, marker = _family_style(run.features)
         ax.plot(run.interval, [row, row], color=colour, lw=1.2)
         if in_range and run.k_in_range:
-            ax.plot(run.test_curve[run.k_in_range], row, marker, mfc="white", mec=colour, ms=5)
-        ax.plot(run.accuracy, row, marker, color=colour, ms=5.5)
+            accuracy = run.test_curve[run.k_in_range]
+            ax.plot(accuracy, row, marker, color=colour, markerfacecolor="white", markersize=5)
+        ax.plot(run.accuracy, row, marker, color=colour, markersize=5.5)
         write_beside(ax, row, pct(run.accuracy))
     in_percent(ax.xaxis)
     ax.set_xlabel("test accuracy")
@@ -96,7 +99,7 @@ def accuracy_chart(
 
 
 def timing_chart(runs: Sequence[Evaluation], fig: Figure | None = None) -> Figure:
-    fig = fig or new_figure(PAGE_INCHES, 0.6 + ROW_INCHES * len(runs))
+    fig = fig or new_figure(PAGE_INCHES, X_MARGIN + ROW_INCHES * len(runs))
     ax = _rows([run.title for run in runs], fig.add_subplot())
     training = [1000 * run.train_seconds for run in runs]
     testing = [1000 * run.test_seconds for run in runs]
@@ -109,7 +112,7 @@ def timing_chart(runs: Sequence[Evaluation], fig: Figure | None = None) -> Figur
 
 def scaling_chart(tables: Sequence[pd.DataFrame], fig: Figure | None = None) -> Figure:
     """A panel for each table of seconds by size. Dotted lines show growth in proportion."""
-    fig = fig or new_figure(PAGE_INCHES, 2.2)
+    fig = fig or new_figure(PAGE_INCHES, CHART_HEIGHT)
     [panels] = fig.subplots(1, len(tables), squeeze=False)
     for ax, seconds in zip(panels, tables, strict=True):
         _plot(ax, 1000 * seconds)
@@ -126,6 +129,7 @@ def scaling_chart(tables: Sequence[pd.DataFrame], fig: Figure | None = None) -> 
 
 
 def write_beside(ax: Axes, y: float, text: str, colour: str = "black") -> None:
+    """To the right of the axes, at the height y."""
     ax.text(1.01, y, text, va="center", size=9.5, color=colour, transform=ax.get_yaxis_transform())
 
 
@@ -142,8 +146,11 @@ def in_percent(axis: Axis) -> None:
     axis.grid(color="0.9")
 
 
-def _axes_beside_legend() -> Axes:
-    return new_axes(CURVE_INCHES, 1.65, left=0.9, below=X_MARGIN, right=2.3)
+def _family_style(features: str) -> tuple[str, str]:
+    for pattern, style in FAMILIES.items():
+        if re.search(pattern, features):
+            return style
+    return GREEN, "^"
 
 
 def _plot(ax: Axes, curves: Curves, log: bool = False, **style: str | float) -> None:
@@ -153,8 +160,8 @@ def _plot(ax: Axes, curves: Curves, log: bool = False, **style: str | float) -> 
         if isinstance(places[0], str):
             name_ticks(ax.xaxis, list(map(label, places)), CURVE_INCHES)
             places = range(len(curve))
-        [line] = ax.plot(places, curve, marker=marker, ms=4, color=colour, label=label(name, 30))
-        line.set(**style)
+        [line] = ax.plot(places, curve, marker=marker, markersize=4, color=colour)
+        line.set(label=label(name, LONGEST_IN_LEGEND), **style)
     if log:
         ax.set_xscale("log")
         ax.minorticks_off()
@@ -168,10 +175,9 @@ def _legend(ax: Axes) -> None:
 
 def _rows(names: Sequence[str], ax: Axes | None) -> Axes:
     """Axes with a row for each name, from the top down."""
-    labels = [label(name, longest=40) for name in names]
     height = ROW_INCHES * len(names)
-    left, right = 0.3 + widest_inches(labels), 0.7
-    ax = despine(ax or new_axes(PAGE_INCHES - left - right, height, left, X_MARGIN, right))
+    ax = despine(ax or new_axes(PAGE_INCHES, height + X_MARGIN))
+    labels = [label(name, LONGEST_NAME) for name in names]
     name_ticks(ax.yaxis, labels, height)
     ax.set_ylim(len(names) - 0.4, -0.6)
     return ax

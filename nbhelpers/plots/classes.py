@@ -16,6 +16,17 @@ MOST_NUMBERED = 60  # with more classes, no number fits on a bar or in a cell
 MOST_LEVEL_NUMBERS = 25
 MOST_BARS_WITH_DECIMALS = 12
 MOST_ROWS_WITH_DECIMALS = 16
+DARK_RATE = 40  # percent; darker cells get white numbers
+
+# Sizes, in inches.
+CHART_HEIGHT = 1.9
+NARROWEST_CHART = 3
+BAR_INCHES = 0.5
+SIDE_MARGINS = 1.4
+CELL = 0.22
+CELL_WITH_DECIMALS = 0.33
+SMALLEST_MATRIX = 1.5
+
 BACKING = {"fc": "white", "lw": 0, "pad": 0.5}  # hides the line of the overall accuracy
 
 
@@ -24,10 +35,11 @@ def class_rates(run: Evaluation, ax: Axes | None = None, width: float = PAGE_INC
     labels = list(map(label, run.class_names))
     n = len(labels)
     few = n <= MOST_BARS_WITH_DECIMALS
-    margin = 0.7  # on either side
-    length = min(width if few else PAGE_INCHES, 3 + 0.5 * n) - 2 * margin
-    below = X_MARGIN + upright_inches(labels, length)
-    ax = despine(ax or new_axes(length, 1.3, margin, below, margin))
+    width = min(width if few else PAGE_INCHES, NARROWEST_CHART + BAR_INCHES * n)
+    length = width - SIDE_MARGINS
+    height = CHART_HEIGHT + upright_inches(labels, length)
+    ax = despine(ax or new_axes(width, height))
+
     rates = run.rates()
     bars = ax.bar(range(n), rates.fillna(0), color=BLUE)
     size = name_ticks(ax.xaxis, labels, length) - 1
@@ -52,10 +64,12 @@ def confusion_heatmap(run: Evaluation, ax: Axes | None = None, classes: Sequence
     rates = run.confusion().loc[names, names].to_numpy()
     labels = list(map(label, names))
     n = len(labels)
-    left = 0.45 + widest_inches(labels)
-    cell = 0.33 if n <= MOST_ROWS_WITH_DECIMALS else 0.22
-    side = min(max(1.5, cell * n), PAGE_INCHES - 0.1 - left)
-    ax = ax or new_axes(side, side, left, X_MARGIN + upright_inches(labels, side), right=0.1)
+    left = X_MARGIN + widest_inches(labels)
+    cell = CELL_WITH_DECIMALS if n <= MOST_ROWS_WITH_DECIMALS else CELL
+    side = min(max(SMALLEST_MATRIX, cell * n), PAGE_INCHES - left)
+    below = X_MARGIN + upright_inches(labels, side)
+    ax = ax or new_axes(left + side, side + below)
+
     ax.imshow(np.sqrt(rates), "Blues", vmin=0, vmax=10, interpolation="none", origin="upper")
     name_ticks(ax.xaxis, labels, side)
     size = name_ticks(ax.yaxis, labels, side) - 1
@@ -69,11 +83,13 @@ def confusion_heatmap(run: Evaluation, ax: Axes | None = None, classes: Sequence
 
 def _number_cells(ax: Axes, rates: np.ndarray, largest_size: float, cell_points: float) -> None:
     few = len(rates) <= MOST_ROWS_WITH_DECIMALS
-    size = min(largest_size, cell_points / (2.6 if few else 1.7))
-    for row, column in np.argwhere(rates > (0 if few else 0.5)):
+    number_ems = 2.6 if few else 1.7  # the width of 99.9, or of 100
+    size = min(largest_size, cell_points / number_ems)
+    rounds_to_zero = 0 if few else 0.5
+    for row, column in np.argwhere(rates > rounds_to_zero):
         rate = rates[row, column]
         text = _bare_percent(rate / 100, decimals=few and rate < 100)
-        colour = "white" if rate > 40 else "black"
+        colour = "white" if rate > DARK_RATE else "black"
         ax.text(column, row, text, ha="center", va="center", size=size, color=colour)
 
 
