@@ -191,6 +191,8 @@ def test_models_of_format_3_answer_the_same(tmp_path, name):
         answers = model.answers(load_images(expected["pictures"], like=model))
         best = model.classes_[expected[f"{name}.scores"].argmax(axis=1)]
         assert answers.predicted.tolist() == best.astype(str).tolist()
+        inverted = model.answers(load_images(255 - expected["pictures"], like=model))
+        assert inverted.equals(answers)
         np.testing.assert_allclose(answers.confidence, expected[f"{name}.confidence"], atol=0.05)
 
 

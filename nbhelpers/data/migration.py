@@ -12,6 +12,8 @@ from .flatten import EACH_IMAGE, WINDOW, without_lines
 from .grey import BYTES, COURSE_THRESHOLDS, border
 
 LEAST_BARE = 0.05  # of the border, where an object may reach it
+SURELY_BARE = 0.4  # of the border
+EDGE = 32  # greys; a steeper step counts no more
 LEAST_ROOM = 64  # between the background and full ink
 DEEPEST_SHADOW = 0.75  # of an image's contrast
 STRONG = 0.6  # of an image's strongest ink: such a mark is never a ruled line
@@ -29,8 +31,8 @@ class Cleaning:
         top, bottom, left, right = self.frame
         _, rows, columns = ink.shape
         inside = ink[:, top : rows - bottom, left : columns - right].astype(np.float32)
-        on_white = np.median(border(inside), axis=1) == 255
-        inside[on_white] = 255 - inside[on_white]
+        is_opposite = self._is_opposite(inside)
+        inside[is_opposite] = 255 - inside[is_opposite]
         bare = (border(inside) == 0).mean(axis=1)
         is_shaded = bare < (1 if self.ruled else LEAST_BARE)
         inside[is_shaded] = self._without_background(inside[is_shaded])
@@ -40,10 +42,22 @@ class Cleaning:
         margins = (0, 0), (down, top + bottom - down), (across, left + right - across)
         return np.pad(strengthened, margins)
 
-    def _without_background(self, light: np.ndarray) -> np.ndarray:
+    def _is_opposite(self, ink: np.ndarray) -> np.ndarray:
+        """Exact black or white is the background. Else the ink is the tone that has the edges."""
+        on_black = (border(ink) == 0).mean(axis=1)
+        on_white = (border(ink) == 255).mean(axis=1)
+        is_exact = np.maximum(on_black, on_white) > SURELY_BARE
+        has_dark_edges = _edges(self._opening(ink)) > _edges(self._opening(255 - ink))
+        return np.where(is_exact, on_white > on_black, has_dark_edges)
+
+    def _opening(self, light: np.ndarray) -> np.ndarray:
+        """The images without their light ink."""
         side = max(1, round(max(light.shape[1:]) * (WINDOW if self.thin else 1)))
         padded = np.pad(light, [(0, 0), (side, side), (side, side)], "edge")  # a shadow goes on
-        background = ndimage.grey_opening(padded, (1, side, side))[:, side:-side, side:-side]
+        return ndimage.grey_opening(padded, (1, side, side))[:, side:-side, side:-side]
+
+    def _without_background(self, light: np.ndarray) -> np.ndarray:
+        background = self._opening(light)
         darkest = light.min(axis=EACH_IMAGE, keepdims=True)
         contrast = light.max(axis=EACH_IMAGE, keepdims=True) - darkest
         is_object = background - darkest > np.maximum(DEEPEST_SHADOW * contrast, 128)
@@ -54,6 +68,11 @@ class Cleaning:
         is_mark = (without_lines(ink) if self.ruled else ink) > noise[:, None, None]
         is_strong = ink > STRONG * ink.max(axis=EACH_IMAGE, keepdims=True)
         return np.where(is_mark | is_strong, ink, 0)
+
+
+def _edges(images: np.ndarray) -> np.ndarray:
+    down, across = (np.diff(images, axis=axis).clip(-EDGE, EDGE) for axis in EACH_IMAGE)
+    return (down**2).sum(axis=EACH_IMAGE) + (across**2).sum(axis=EACH_IMAGE)
 
 
 def migrated(stored: dict | list) -> dict:
