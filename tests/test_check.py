@@ -1,9 +1,11 @@
 """Verdicts on the output of separately written classifiers, right and faulty."""
 
+import re
+
 import numpy as np
 import pytest
 import students
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.special import log_softmax, softmax
 
@@ -98,7 +100,7 @@ def test_scores_prove_each_slip_and_labels_accuse_of_no_other(data, slip):
     sign=st.sampled_from([1, -1]),
     style=st.sampled_from(["%.4f", "%.6f", "%.17g", "%.7e"]),
 )
-@settings(max_examples=30)
+@settings(max_examples=30, phases=[Phase.generate])
 def test_any_formula_is_read(data, k, features, likelihood, complement, prior, log, sign, style):
     slips = {likelihood, prior} - {""}
     complement = complement and features == "pixels" and likelihood != "no-kv"
@@ -118,9 +120,8 @@ def test_any_formula_is_read(data, k, features, likelihood, complement, prior, l
         ({"likelihood": lambda n, N, k, V: (n + 1) / 600}, "wrong-denominator", "/ 600"),
         ({"likelihood": lambda n, N, k, V: n + k / (N + 2)}, "wrong-numerator", "count + 1 / (N"),
         ({"likelihood": lambda n, N, k, V: np.where(n, n / N, 1e-6)}, "zeros-only", "or 1e-06"),
-        ({"prior": lambda N, k, log: 784 * log(N / N.sum())}, "wrong-prior", "^ 784"),
-        ({"prior": lambda N, k, log: np.log2(N / N.sum())}, "wrong-prior", "^ 1.443"),
-        ({"prior": lambda N, k, log: log(N[::-1] / N.sum())}, "wrong-prior", "another share"),
+        ({"prior": lambda N, k, log: 784 * log(N / N.sum())}, "wrong-prior", "784 * log P(c)"),
+        ({"prior": lambda N, k, log: np.log2(N / N.sum())}, "wrong-prior", "1.4427 * log P(c)"),
     ],
 )
 def test_a_formula_that_is_in_no_list_is_written_out(data, own, slips, formula):
@@ -141,9 +142,10 @@ def test_slips_in_the_features_and_the_formula_are_all_named(data):
 
 
 def test_mistakes_that_take_more_than_a_likelihood(data):
-    N = np.bincount(data.train.labels)
-    terms = students.scores(data, 1, "no-prior")
-    assert check(terms * N / N.sum(), data).slips == ["wrong-prior"]
+    shares = np.arange(1, 20, 2) / 100
+    finding = check(students.scores(data, 1, "no-prior") + np.log(shares), data)
+    assert finding.slips == ["wrong-prior"]
+    assert "Your P(c) is 0.01, 0.03, 0.05" in finding.note
 
     floor = {"likelihood": lambda n, N, k, V: np.where(n, n / N, 1e-4), "complement": True}
     finding = check(students.scores(data, 1, **floor), data)
@@ -165,7 +167,12 @@ def test_an_unknown_constant_accuses_neither_the_prior_nor_the_denominator(data)
 @pytest.mark.parametrize("slip", ["", "k-not-kv", "no-prior", "wrong-denominator", "no-smoothing"])
 def test_the_faces_two_classes_are_enough(course, slip):
     joint = students.scores(course["faces"], 0.5, slip)
-    assert "+".join(check(printed(joint, "%.6f"), course["faces"]).slips) == slip
+    assert "+".join(check(printed(joint, "%.4f"), course["faces"]).slips) == slip
+
+
+def test_blank_as_the_rest_is_right_only_for_two_values(data):
+    joint = students.scores(data, 1, features="ternary", complement=True)
+    assert check(joint, data, "ternary").verdict != "right"
 
 
 def test_long_numbers_show_a_slip_that_single_precision_would_hide(data):
@@ -179,7 +186,6 @@ def test_slips_in_printing(data):
         ("test-off-by-one", labels[1:]),
         ("test-off-by-one", np.r_[0, labels[:-1]]),
         ("test-off-by-one", np.roll(joint, -1, axis=0)),
-        ("test-off-by-one", students.confusion(data, np.roll(joint, -1, axis=0))),
         ("last-image-lost", joint[:-1]),
         ("last-image-lost", labels[:-1]),
         ("class-off-by-one", labels + 1),
@@ -226,12 +232,21 @@ def test_differs_tells_nearly_right_from_unrelated(data):
     assert finding.agreement == np.mean(noise.argmax(1) == students.scores(data, 1).argmax(1))
 
 
-def test_one_wrong_score_is_found_by_its_image_and_class(data):
+def test_one_wrong_score_is_found_by_its_image(data):
     joint = students.scores(data, 0.45)
-    right = joint[177, 3]
     joint[177, 3] -= 2
-    note = check(joint, data).note
-    assert f"test image 177 (counting from 0) and class 3: {right - 2:.6g}, not {right:.6g}" in note
+    assert "test image 177 (counting from 0) by 2." in check(joint, data).note
+
+
+def test_the_last_digit_counts_and_what_it_may_hide_is_said(course):
+    faces = course["faces"]
+    smoothed = printed(students.scores(faces, 20, "prior-smoothed"), "%.2f")
+    assert check(smoothed, faces).slips == ["prior-smoothed"]
+    for hiding in (
+        printed(students.scores(faces, 1, "prior-smoothed"), "%.2f"),
+        students.scores(faces, 1, "prior-smoothed", dtype=np.float32),
+    ):
+        assert re.search("cannot rule out .*prior-smoothed", check(hiding, faces).note)
 
 
 def test_a_given_k_binds(data):

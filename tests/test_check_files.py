@@ -66,6 +66,7 @@ MATRIX_FILES = {
     "one line": str(COUNTS.tolist()),
     "pandas": pd.DataFrame(COUNTS).to_csv(),
     "with a corner": pd.DataFrame(COUNTS).rename_axis("true").to_string(),
+    "with a 0 in the corner": f"0 0 1 2\n{np.c_[:3, COUNTS]}",
     "from 1": pd.DataFrame(COUNTS, [1, 2, 3], [1, 2, 3]).to_string(),
     "LaTeX": lines(r"{}\% & {}\% & {}\% \\ \hline", *COUNTS.T),
 }

@@ -75,9 +75,5 @@ def either(explanations: list[list[str]]) -> str:
     return " or ".join(dict.fromkeys("+".join(slips) for slips in explanations))
 
 
-def comes_near(slips: list[str]) -> str:
-    return f"The slip {'+'.join(slips)} comes near, but does not explain all of it."
-
-
 def table(findings: dict[str, Finding]) -> pd.DataFrame:
     return pd.DataFrame([{"file": name, **finding.row()} for name, finding in findings.items()])

@@ -1,7 +1,12 @@
-"""Step 2 of reading a formula: the denominator and the prior, from each class's constant."""
+"""Find the programs that give some printed scores.
+
+A score is a term for each feature, plus a constant for its class. First the constants are left
+free, and one step of the program is changed at a time, for as long as the terms then fit better.
+After that, the constants show the denominator and the prior.
+"""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, product
+from itertools import product
 
 import numpy as np
 
@@ -9,137 +14,131 @@ from . import program as ways
 from .assignment import Assignment
 from .fitting import Fit, Fitter
 from .program import Program, Way
-from .scores import Scores
-from .terms import MUCH_BETTER, find_terms, with_other_counts
+from .scores import SCALES, Scores
 
 SAMPLE_SIZE = 32  # test images, on which programs are tried before all are scored
-WORTH_FITTING = 100  # times the error of the terms
+EXACT = 1.3  # tolerances: more than 1, since the fitted numbers are not exact
+BETTER = 1.25  # so many times smaller must an error be to count as smaller
+ALIKE = 3  # times the error of the best terms
+WORTH_FITTING = 100  # likewise
+TINY_K = 1e-4  # if it gives the same scores as no smoothing, then no smoothing is likelier
+SMALL_K = 0.001  # a start from which no likelihood exceeds 1
 SINGLE_ERROR = 6e-5  # of a score that was summed in single precision, relative to its size
-# Such scores are off by up to so many times their scatter, if rounding hides it and if not.
-HIDDEN_BIAS, SEEN_BIAS = 8, 50
+SINGLE_BIAS = 20  # such a score may be off by so many times the error of the terms
 
 
 class FormulaReader:
-    """Fits the terms when it is made. `read` then finds what gives the constants."""
-
     def __init__(self, scores: Scores, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.scores = scores
-        self.inner = scores.part(np.arange(1, len(scores.rows) - 1))
-        most_known = np.argsort(-self.inner.known.sum(axis=1), kind="stable")
-        sample = self.inner.part(most_known[:SAMPLE_SIZE])
-        self.sample = Fitter(sample, assignment)
-        self.terms = find_terms(self.sample)
+        self.whole = Fitter(scores, assignment)
+        most_known = np.argsort(-scores.known.sum(axis=1), kind="stable")
+        self.sample = Fitter(scores.part(most_known[:SAMPLE_SIZE]), assignment)
+        self.terms = self._find_terms()
 
         # The program's own arithmetic may be coarser than its printing.
-        size = np.median(np.abs(assignment.scores(self.terms.program, sample.rows)[sample.known]))
-        scatter = self.terms.error * np.median(sample.tolerance[sample.known])
-        self.noise = SINGLE_ERROR * size
-        self.is_single = self.terms.error > MUCH_BETTER
-        if not scores.is_relative:  # the few posteriors in the sample may hide the scatter
-            self.noise = min(self.noise, scatter * (SEEN_BIAS if self.is_single else HIDDEN_BIAS))
+        size = np.median(np.abs(self.whole.predict(self.terms.program)[scores.known]))
+        single = SINGLE_ERROR * size / np.median(scores.tolerance[scores.known])
+        self.allowed_error = EXACT + min(single, SINGLE_BIAS * self.terms.error)
+
+    def _find_terms(self) -> Fit:
+        best = self._fit_terms(Program())
+        if self.whole.scores.vanished.any() or best.program.k < TINY_K:
+            best = self._fit_terms(ways.NO_SMOOTHING)
+        improved = True
+        while improved:
+            improved = False
+            for program in self._neighbours(best.program):
+                if best.error <= EXACT:
+                    return best
+                found = self._fit_terms(program)
+                if BETTER * found.error < best.error:
+                    best, improved = found, True
+        return best
+
+    def _fit_terms(self, program: Program) -> Fit:
+        return self.sample.fit(program._replace(prior=ways.ANY_CONSTANT))
+
+    def _neighbours(self, program: Program) -> Iterator[Program]:
+        plain = Program(program.features, program.order)
+        yield plain
+        is_binary = self.assignment.counts(program, self.sample.scores.rows).V == 2
+        rules = [ways.COMPLEMENT, ways.LEFT_OUT] if is_binary else [ways.LEFT_OUT]
+        for blanks in rules:  # with these, the terms show the denominator
+            yield program._replace(blanks=blanks)
+            for denominator in ways.FITTED_DENOMINATORS:
+                yield plain._replace(blanks=blanks, denominator=denominator)
+        for features in ways.ASSIGNED_FEATURES, *self.assignment.feature_slips:
+            yield program._replace(features=features)
+        for order in ways.IN_ORDER, *ways.SHIFTS, *ways.LAST_LOST:
+            yield program._replace(order=order)
+
+        start = plain._replace(blanks=program.blanks)
+        for smoothing in ways.OVER_N:
+            yield start._replace(smoothing=smoothing, denominator=ways.JUST_N, k=SMALL_K)
+        for smoothing in ways.OVER_N_PLUS_D:
+            yield start._replace(smoothing=smoothing, denominator=ways.PLUS_D)
+        yield start._replace(terms=ways.NO_LOGS)
 
     def read(self) -> list[Fit]:
-        """The simplest programs that give every score. Mostly there is one, or none."""
-        if self.terms.excess > self.noise:
-            return self._simplest(self._with_integers())
+        """The programs that give every score, of the most specific kind that has any."""
+        if self.terms.error > self.allowed_error:
+            return self._explaining(self._with_integers())
         terms = self.terms.program
-        named = self._simplest(self._named(terms))
-        if named and named[0].error <= MUCH_BETTER * self.terms.error:
-            return named
+        fits = self._named([terms])
+        if fits and fits[0].error <= EXACT:
+            return fits
 
         # Some changes show only in the constants, such as one more column of blank pixels.
-        others = [
-            terms,
-            terms._replace(blanks=ways.COMPLEMENT),
-            *with_other_counts(terms, self.assignment),
+        others = map(self._fit_terms, self._neighbours(terms))
+        alike = [fit for fit in [*others, self.terms] if fit.error <= ALIKE * self.terms.error]
+        self.terms = min(alike, key=lambda fit: len(fit.program.slips))
+        fits = self._named([fit.program for fit in alike])
+        if not fits:
+            fits = self._fitted(ways.FITTED_DENOMINATORS, [ways.SHARES])
+            fits += self._fitted([self.terms.program.denominator], ways.FITTED_PRIORS)
+        if not fits and len(self.assignment.data.classes) > 2:  # or two slips may fit by chance
+            fits = self._fitted(ways.DENOMINATORS, ways.FITTED_PRIORS)
+            fits += self._fitted(ways.FITTED_DENOMINATORS, ways.PRIORS)
+        return fits or self._explaining([self.terms])
+
+    def _named(self, all_terms: list[Program]) -> list[Fit]:
+        programs = [
+            terms._replace(denominator=denominator, prior=prior)
+            for terms, denominator, prior in product(all_terms, ways.DENOMINATORS, ways.PRIORS)
         ]
-        alike = [fit.program for fit in map(self.sample.fit, others) if self._is_near(fit)]
-        denominators = [terms._replace(denominator=way) for way in ways.DENOMINATORS]
-        one_number = chain(self._fitted_denominators(), *map(self._fitted_priors, denominators))
-        # From the most specific explanations to the least.
-        return (
-            self._simplest(chain(*map(self._named, alike)))
-            or self._simplest(one_number)
-            or self._simplest(self._fitted_priors(terms))
-            # Only a rule for blanks shows the denominator apart from the constants.
-            or self._simplest(denominators if terms.blanks != ways.COUNTED else [])
-            or self._simplest([terms])
+        nearest: dict[str, Program] = {}  # for each set of slips
+        for error, program in sorted(map(self.sample.compare, programs), key=lambda f: f.error):
+            if error <= WORTH_FITTING * self.terms.error:
+                nearest.setdefault(str(program.slips), program)
+        return self._explaining(map(self.sample.fit, nearest.values()))
+
+    def _fitted(self, denominators: list[Way], priors: list[Way]) -> list[Fit]:
+        return self._explaining(
+            self.sample.fit(self.terms.program._replace(denominator=denominator, prior=prior, d=0))
+            for denominator, prior in product(denominators, priors)
         )
 
-    def slips(self, program: Program) -> list[str]:
-        """The program's, and those that show in which scores are missing."""
-        slips = program.slips
-        predicted = self.assignment.scores(program, self.scores.rows)
-        if np.isfinite(predicted[self.scores.vanished]).any():
-            slips.append("underflow")
-        if len(self.scores.rows) < len(self.assignment.all_rows) and not program.order.test_shift:
-            slips.append("last-image-lost")
-        return list(dict.fromkeys(slips))
-
-    def whole(self, program: Program) -> Fitter:
-        """All the scores. A shifted order may have anything at its ends."""
-        return Fitter(self.inner if program.order.test_shift else self.scores, self.assignment)
-
-    def _named(self, terms: Program) -> Iterator[Program]:
-        for denominator, prior in product(ways.DENOMINATORS, ways.PRIORS):
-            yield terms._replace(denominator=denominator, prior=prior)
-
-    def _fitted_denominators(self) -> Iterator[Program]:
-        has_two_classes = len(self.terms.constants) == 2  # then a second slip may fit by chance
-        for prior in [ways.SHARES] if has_two_classes else ways.PRIORS:
-            program = self.terms.program._replace(prior=prior)
-            # Dividing each of the F likelihoods by a factor takes F · log(factor) off the score.
-            too_much = (self.assignment.prior_terms(program) - self.terms.constants) / program.scale
-            factor = np.exp(too_much / self.assignment.model(program).n_features)
-            yield from self.assignment.with_fitted_denominators(program, factor)
-
-    def _fitted_priors(self, terms: Program) -> Iterator[Program]:
-        N = self.assignment.model(terms).N
-        log_prior = self.sample.compare(terms).constants / terms.scale
-        prior = np.exp(log_prior)
-        log_shares = np.log(N / N.sum())
-        power = np.mean(log_prior / log_shares)
-        priors = {f"P(c) = (N / total) ^ {power:.4g}": power * log_shares}
-        for added, text in (0, "N"), (1, "(N + 1)"), (terms.k, "(N + k)"):
-            total = np.mean((N + added) / prior)
-            if 1 < total < 2 * N.sum():  # some number of images
-                priors[f"P(c) = {text} / {total:.4g}"] = np.log((N + added) / total)
-        if not self.scores.is_relative:  # where any constants would pass for shares
-            priors["P(c) is another share"] = np.log(prior / prior.sum())
-        for text, logs in priors.items():
-            yield terms._replace(prior=Way("wrong-prior", lambda m, k, x=logs: x, text))
-
-    def _with_integers(self) -> Iterator[Program]:
+    def _with_integers(self) -> Iterator[Fit]:
         """Cutting off decimals leaves no slope to follow, so each round k is tried."""
         if (self.sample.scores.logs % 1 == 0).all():
-            priors = ways.SHARES, ways.NO_PRIOR
-            for k, scale, prior in product(ways.ROUND_KS, self.scores.scales, priors):
-                yield Program(terms=ways.INTEGERS, prior=prior, k=k, scale=scale)
+            for k, scale, prior in product(ways.ROUND_KS, SCALES, [ways.SHARES, ways.NO_PRIOR]):
+                yield self.sample.compare(
+                    Program(terms=ways.INTEGERS, prior=prior, k=k, scale=scale)
+                )
 
-    def _is_near(self, fit: Fit) -> bool:
-        return fit.error <= WORTH_FITTING * self.terms.error
+    def _explaining(self, on_sample: Iterable[Fit]) -> list[Fit]:
+        """Those that give all the scores: exactly, if any does."""
+        fits = []
+        for error, program in on_sample:
+            if error <= ALIKE:  # it may be exact, with a slightly better k
+                fits.append(self.whole.fit(program))
+            elif error <= self.allowed_error:
+                fits.append(self.whole.compare(program))
+        fits = [fit for fit in fits if self._explains(fit)]
+        return [fit for fit in fits if fit.error <= EXACT] or fits
 
-    def _simplest(self, programs: Iterable[Program]) -> list[Fit]:
-        """Of those that give every score, the ones with the fewest slips."""
-        nearest: dict[tuple[str, ...], Program] = {}  # for each set of slips
-        for fit in sorted(map(self.sample.compare, programs), key=lambda fit: fit.error):
-            if self._is_near(fit):
-                nearest.setdefault(tuple(fit.program.slips), fit.program)
-        fits = self._best([self.sample.fit(program) for program in nearest.values()])
-        fits = [self.whole(fit.program).fit(fit.program) for fit in fits]
-        fits = self._best([fit for fit in fits if self._explains_lost(fit.program)])
-
-        n_slips = [len(self.slips(fit.program)) for fit in fits]
-        return [fit for fit, n in zip(fits, n_slips, strict=True) if n == min(n_slips)]
-
-    def _best(self, fits: list[Fit]) -> list[Fit]:
-        fits = [fit for fit in fits if fit.excess <= self.noise]
-        if self.is_single:  # then the nearest may be so by chance
-            return fits
-        least = min((fit.error for fit in fits), default=1)
-        return [fit for fit in fits if fit.error <= MUCH_BETTER * least]
-
-    def _explains_lost(self, program: Program) -> bool:
-        scores = self.whole(program).scores
-        return scores.may_lose(self.assignment.scores(program, scores.rows))
+    def _explains(self, fit: Fit) -> bool:
+        may_be_chance = len(fit.program.slips) >= len(self.assignment.data.classes)
+        if fit.error > (EXACT if may_be_chance else self.allowed_error):
+            return False
+        return self.whole.scores.may_lose(self.whole.predict(fit.program))

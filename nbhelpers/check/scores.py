@@ -1,61 +1,39 @@
 """Printed scores as logarithms, each with the tolerance that its digits allow."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import InputError
-from .assignment import Rows
+from .counts import Rows
 from .tables import printed_unit
 
-SCALES = {"e": 1.0, "2": 1 / np.log(2), "10": 1 / np.log(10)}  # of a logarithm to each base
+BASES = {1.0: "e", 1 / np.log(2): "2", 1 / np.log(10): "10"}  # by the scale of their logarithms
+SCALES = [sign * scale for sign in (1, -1) for scale in BASES]
 DOUBLE_ERROR = 1e-7  # of a score that was summed in double precision
 HUGE = 1e8  # a larger score stands for infinity
 MIN_KNOWN = 20  # scores, from which a formula can be read
-UNDERFLOW_BEYOND = 100  # even single precision holds a probability of exp(−100)
 # Just before a product underflows it loses digits, so the lowest scores are not trusted.
 TRUSTED_SHARE, LOST_SHARE = 0.8, 0.7  # of the size of the lowest finite score
 
 
-@dataclass
-class Scores:
+class Scores(NamedTuple):
     rows: Rows  # the test images
-    logs: ndarray  # (rows, classes)
-    tolerance: ndarray  # (rows, classes), infinite where a score is lost
-    vanished: ndarray  # (rows, classes): a probability of 0 that printing does not explain
-    lost_beyond: float  # the size that a lost score must have at least
+    logs: ndarray  # (rows, classes), like the next three
+    tolerance: ndarray
+    known: ndarray  # the scores that are neither lost nor nearly so
+    vanished: ndarray  # a probability of 0 that printing does not explain
+    lost_beyond: float  # the size that a score must have to be lost
     is_relative: bool  # as for posteriors: only the differences within a row mean something
     are_probabilities: bool
 
-    @cached_property
-    def known(self) -> ndarray:
-        return np.isfinite(self.tolerance)
-
-    @cached_property
-    def target(self) -> ndarray:
-        return self.in_tolerances(self.logs)
-
-    @cached_property
-    def class_columns(self) -> ndarray:
-        """What adding 1 to the scores of each class does: (classes, cells)."""
-        ones = np.eye(self.logs.shape[1])[:, None]
-        return self.in_tolerances(ones.repeat(len(self.rows), axis=1))
-
-    @cached_property
-    def scales(self) -> list[float]:
-        if self.are_probabilities:
-            return [1.0]
-        signs = [1] if np.median(self.logs[self.known]) < 0 else [1, -1]
-        return [sign * scale for sign in signs for scale in SCALES.values()]
-
     def part(self, places: ndarray) -> "Scores":
-        return replace(
-            self,
-            rows=tuple(np.array(self.rows)[places].tolist()),
+        return self._replace(
+            rows=tuple(np.take(self.rows, places)),
             logs=self.logs[places],
             tolerance=self.tolerance[places],
+            known=self.known[places],
             vanished=self.vanished[places],
         )
 
@@ -72,34 +50,28 @@ class Scores:
 
     def may_lose(self, scores: ndarray) -> bool:
         """Whether these joint scores are very low wherever the printed ones are lost."""
-        too_high = np.abs(self.as_printed(scores)) < self.lost_beyond
-        if self.is_relative:
-            too_high &= ~self.vanished
-        too_high |= self.vanished & (np.abs(scores) < UNDERFLOW_BEYOND)
-        return not too_high[~self.known].any()
+        sizes = np.abs(np.where(self.vanished, scores, self.as_printed(scores)))
+        return not (sizes[~self.known] < self.lost_beyond).any()
 
     def form(self, scale: float) -> str:
         if self.are_probabilities:
             return "posteriors" if self.is_relative else "joint probabilities"
-        base = next(base for base in SCALES if SCALES[base] == abs(scale))
         kind = "posteriors" if self.is_relative else "joint scores"
-        return f"{kind}, as {'negative ' if scale < 0 else ''}logarithms to base {base}"
+        sign = "negative " if scale < 0 else ""
+        return f"{kind}, as {sign}logarithms to base {BASES[abs(scale)]}"
 
 
 def read_scores(table: ndarray) -> Scores:
     finite = np.abs(table) < HUGE
-    half_unit = _units(np.where(finite, table, 0)) / 2
-    whole = 100 if np.isclose(table.sum(axis=1), 100, rtol=0.02).mean() > 0.5 else 1
-    are_probabilities = bool(((table[finite] >= 0) & (table[finite] <= whole)).all())
+    logs = np.where(finite, table, np.inf)
+    tolerance = _units(np.where(finite, table, 0)) / 2
+    whole = 100 if np.isclose(np.median(np.nansum(table, axis=1)), 100, rtol=0.02) else 1
+    are_probabilities = table[finite].min(initial=0) >= 0 and table[finite].max(initial=0) <= whole
     if are_probabilities:
-        logs = np.log(table / whole)
-        tolerance = -np.log1p(-half_unit / table)
-    else:
-        logs = np.where(finite, table, np.inf)
-        tolerance = half_unit
+        logs = np.log(logs / whole)
+        tolerance = -np.log1p(-tolerance / table)
 
-    is_lost = ~np.isfinite(logs)
-    logs[is_lost] = np.inf
+    is_lost = np.isinf(logs)
     sizes = np.abs(logs)
     lowest = sizes[~is_lost].max(initial=0)
     known = sizes <= (TRUSTED_SHARE if is_lost.any() else 1) * lowest
@@ -108,17 +80,18 @@ def read_scores(table: ndarray) -> Scores:
         raise InputError(f"Nearly all its scores are the same, or 0, infinite or NaN. {causes}")
 
     best = sizes.min(axis=1, keepdims=True)
-    is_relative = bool(best[np.isfinite(best)].max() <= 1 + np.log2(table.shape[1]))
-    if is_relative:
-        tolerance = tolerance + np.take_along_axis(tolerance, sizes.argmin(axis=1)[:, None], axis=1)
+    evenly_spread = np.log2(table.shape[1])  # the size of the least sure posterior
+    is_relative = best[np.isfinite(best)].max() <= 1 + evenly_spread
+    if is_relative:  # a difference has the errors of two scores
+        tolerance += np.take_along_axis(tolerance, sizes.argmin(axis=1)[:, None], axis=1)
     vanished = is_lost
     if is_relative or are_probabilities:  # a losing class may be rounded to 0
         vanished = is_lost & np.isinf(best)
     least = np.median(tolerance[known]) + DOUBLE_ERROR  # so that no few scores outweigh the rest
-    tolerance = np.where(known, tolerance.clip(least), np.inf)
+    tolerance = tolerance.clip(least)
     rows = tuple(range(len(table)))
-    lost_beyond = LOST_SHARE * lowest - is_relative * np.log2(table.shape[1])
-    return Scores(rows, logs, tolerance, vanished, lost_beyond, is_relative, are_probabilities)
+    beyond = LOST_SHARE * lowest - evenly_spread
+    return Scores(rows, logs, tolerance, known, vanished, beyond, is_relative, are_probabilities)
 
 
 def _units(numbers: ndarray) -> ndarray:

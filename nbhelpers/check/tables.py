@@ -70,7 +70,9 @@ def _number_the_classes(text: str, data: Dataset) -> str:
 def _find_table(lines: list[list[float]], data: Dataset) -> ndarray:
     """Every number must belong to the table, but the first line may be its header."""
     table = _as_table(lines, data)
-    if table is None and lines and _counts_up(np.array(lines[0])):
+    header = np.array(lines[0] if lines else [np.nan])
+    has_corner = len(header) == len(data.classes) + 1
+    if table is None and _counts_up(header[1:] if has_corner else header):
         table = _as_table(lines[1:], data)
     if table is not None:
         return table
