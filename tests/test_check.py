@@ -70,7 +70,9 @@ def test_right_output_is_right_in_every_form(data, features, k, dtype):
     for name, (numbers, style) in forms(data, joint).items():
         finding = check(printed(numbers, style), data, features)
         assert finding.verdict == "right", (name, finding)
-    assert check(joint, data, features).k == k
+    finding = check(joint, data, features)
+    assert finding.k == k
+    assert dtype is np.float32 or not finding.note
 
 
 def test_joint_probabilities_are_right_unless_all_are_rounded_away(data):

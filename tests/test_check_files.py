@@ -53,7 +53,7 @@ SCORE_FILES = {
     "printed frame": FRAME.to_string(),
     "decimal commas": FRAME.to_csv(sep=";", decimal=","),
     "quoted decimal commas": FRAME.to_csv(decimal=",", index=False),
-    "labels first": FRAME.add_prefix("score_").set_index([TRUTH, LABELS]).to_csv(),
+    "truth first": FRAME.add_prefix("score_").set_index(TRUTH).to_csv(),
     "a row for each class": lines("{}", SCORES.T.tolist()),
     "json": json.dumps(SCORES.tolist(), indent=1),
     "dicts": lines("{}", FRAME[[2, 0, 1]].to_dict("records")),

@@ -39,7 +39,7 @@ class Assignment:
             raise InputError(f"{data.name}: {size}, over check's limit of {MAX_COUNTS:,}.")
 
         self.feature_slips = self._feature_slips()
-        self._counts = lru_cache(48)(partial(Counts, data, self.features))
+        self.counts = lru_cache(48)(partial(Counts, data, self.features))
 
     def _feature_slips(self) -> list[Way]:
         """Those that are possible with this feature set."""
@@ -49,13 +49,12 @@ class Assignment:
             if not isinstance(self.features, Ternary) and self.features.n_values <= MAX_V_WITH_GREY:
                 found.append(ways.GREY_APART)
         if not isinstance(self.features, Patches):
-            found += [ways.LAST_MISSED, *ways.LINE_ENDS]
+            found += [*ways.LAST_MISSED, *ways.LINE_ENDS]
         elif max(self.features.rows, self.features.columns) < min(self.data.shape):
-            found += [ways.LAST_MISSED, *ways.OTHER_PATCHES]
+            found += [*ways.LAST_MISSED, *ways.OTHER_PATCHES]
         return found
 
-    def counts(self, program: Program, rows: Rows) -> Counts:
-        return self._counts(program.features, program.order, rows)
-
-    def scores(self, program: Program, rows: Rows) -> ndarray:
-        return self.counts(program, rows).scores(program)
+    def labels(self, program: Program, least: float = -np.inf) -> ndarray:
+        """Each test image's best class. Scores below `least` underflow, and then tie."""
+        counts = self.counts(program.features, program.order, self.all_rows)
+        return counts.scores(program).clip(least).argmax(axis=1)

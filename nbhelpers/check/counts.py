@@ -77,7 +77,7 @@ class Counts:
             of_ink = program.smoothing.compute(self.N - self.counts, self.N, program.k, D)
             of_blank = program.blanks.compute(likelihoods, of_ink)
             likelihoods = np.where(self.is_blank[:, None], of_blank, likelihoods)
-        return self.shown @ program.terms.compute(likelihoods.clip(0), program.scale)
+        return self.shown @ program.terms.compute(likelihoods, program.scale)
 
     def formula(self, program: Program) -> str:
         """Such as "(count + 1) / (N + 10), P(c) = N"."""

@@ -7,6 +7,7 @@ from numpy import ndarray
 from scipy.optimize import least_squares
 
 from .assignment import Assignment
+from .counts import Counts
 from .program import ANY_CONSTANT, Program
 from .scores import SCALES, Scores
 
@@ -28,8 +29,11 @@ class Fitter:
         ones = np.eye(scores.logs.shape[1])[:, None].repeat(len(scores.rows), axis=1)
         self.class_columns = scores.in_tolerances(ones)  # what adding 1 to each class's scores does
 
+    def counts(self, program: Program) -> Counts:
+        return self.assignment.counts(program.features, program.order, self.scores.rows)
+
     def predict(self, program: Program) -> ndarray:
-        return self.assignment.scores(program, self.scores.rows)
+        return self.counts(program).scores(program)
 
     def gaps(self, program: Program) -> ndarray:
         """The printed scores less the program's, and NaN where they are not known."""

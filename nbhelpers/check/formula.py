@@ -61,7 +61,7 @@ class FormulaReader:
     def _neighbours(self, program: Program) -> Iterator[Program]:
         plain = Program(program.features, program.order)
         yield plain
-        is_binary = self.assignment.counts(program, self.sample.scores.rows).V == 2
+        is_binary = self.sample.counts(program).V == 2
         rules = [ways.COMPLEMENT, ways.LEFT_OUT] if is_binary else [ways.LEFT_OUT]
         for blanks in rules:  # with these, the terms show the denominator
             yield program._replace(blanks=blanks)

@@ -16,6 +16,7 @@ LEAST_DOUBLE = np.log(5e-324)
 FEW = 4  # images; any small mistake, or a k that is not round, may change so many labels
 NEAR = 0.03  # of the images
 ASK = "Print scores, and check can read your formula."
+TOO_SLIGHT = *ways.LINE_ENDS, *ways.LAST_MISSED[1:]
 # The slips that change many labels, besides those in the features.
 LARGE_SLIPS = [
     Program(order=ways.SHIFTS[0]),
@@ -51,19 +52,18 @@ def judge_labels(table: ndarray, assignment: Assignment, k: float | None) -> Fin
         finding.note = f"A small slip may change no label, and k is only roughly known. {ASK}"
         return finding
 
-    ks = (k,) if k else ways.USUAL_KS
-    features = [Program(way) for way in assignment.feature_slips if way not in ways.LINE_ENDS]
-    matches = [match(p.slips, _labels(p, ks, assignment)) for p in features + LARGE_SLIPS]
-    matches.append(match(["underflow"], _labels(Program(), ks, assignment, LEAST_DOUBLE)))
-    exact = [each for each in matches if 0 in each.misses]
     # The two numbers in a matrix of two classes, or one class for every image, fit by chance.
-    may_be_chance = misses <= FEW or table.size == 4 or np.ptp(table) == 0
-    if exact and not may_be_chance:
-        explanations = [each.slips for each in exact]
-        finding.slips = common_slips(explanations)
-        finding.form, finding.accuracy = exact[0].form, exact[0].accuracy
-        finding.note = f"It fits {either(explanations)}. {ASK}"
-        return finding
+    if misses > FEW and table.size > 4 and np.ptp(table) > 0:
+        ks = (k,) if k else ways.USUAL_KS
+        features = [Program(way) for way in assignment.feature_slips if way not in TOO_SLIGHT]
+        matches = [match(p.slips, _labels(p, ks, assignment)) for p in features + LARGE_SLIPS]
+        matches.append(match(["underflow"], _labels(Program(), ks, assignment, LEAST_DOUBLE)))
+        if exact := [each for each in matches if 0 in each.misses]:
+            explanations = [each.slips for each in exact]
+            finding.slips = common_slips(explanations)
+            finding.form, finding.accuracy = exact[0].form, exact[0].accuracy
+            finding.note = f"It fits {either(explanations)}. {ASK}"
+            return finding
 
     finding.verdict = "differs"
     agreeing = f"{finding.agreement * n:.0f} of {n} labels agree with the right classifier's. {ASK}"
@@ -75,8 +75,7 @@ def judge_labels(table: ndarray, assignment: Assignment, k: float | None) -> Fin
 
 @lru_cache(64)
 def _labels(program: Program, ks: Ks, assignment: Assignment, least: float = -np.inf) -> ndarray:
-    """(ks, images). Scores below `least` underflow, and then tie."""
+    """(ks, images)"""
     if "{k}" not in program.smoothing.text:
         ks = ks[:1]
-    scores = np.array([assignment.scores(program._replace(k=k), assignment.all_rows) for k in ks])
-    return scores.clip(least).argmax(axis=2)
+    return np.array([assignment.labels(program._replace(k=k), least) for k in ks])

@@ -10,7 +10,7 @@ from .finding import Finding, common_slips, either
 from .fitting import Fit, Fitter
 from .formula import BETTER, FormulaReader
 from .program import Program
-from .scores import Scores, read_scores
+from .scores import DOUBLE_ERROR, Scores, read_scores
 
 NEARLY_RIGHT = 0.003  # the typical difference from the right score, relative to its size
 RELATED = 0.25  # so much more often than by chance must the labels agree
@@ -27,14 +27,13 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
     program = _rounded(fits[0], reader.whole, k)
     if np.isfinite(reader.whole.predict(program)[scores.vanished]).any():
         slips.append("underflow")
-    explanations = [fit.program.slips for fit in fits]
-    simplest = [each for each in explanations if len(each) == len(program.slips)]
+    simplest = [fit.program.slips for fit in fits if len(fit.program.slips) == len(program.slips)]
     right = Program(k=program.k if program.smoothing == ways.ADD_K else k or 1)
-    assigned = assignment.counts(right, scores.rows).formula(right)
+    assigned = reader.whole.counts(right).formula(right)
 
     finding = _finding("slip", reader.whole, right._replace(scale=program.scale))
     finding.slips = list(dict.fromkeys(common_slips(simplest) + slips))
-    finding.formula = assignment.counts(program, scores.rows).formula(program)
+    finding.formula = reader.whole.counts(program).formula(program)
     if "{k}" in program.smoothing.text:
         finding.k = program.k
 
@@ -55,7 +54,7 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
         finding.note = f"These scores are right for k = {decimal(program.k)}, not {decimal(k)}."
     else:
         finding.verdict, finding.formula = "right", assigned
-        if hidden := [each for each in explanations if len(each) == 1]:
+        if hidden := _hidden_slips(fits, reader.whole):
             finding.note = (
                 f"These scores cannot rule out {either(hidden)}. For that, add up the joint "
                 "scores in double precision, and print more decimals."
@@ -66,7 +65,7 @@ def judge_scores(table: ndarray, assignment: Assignment, k: float | None) -> Fin
 def _in_order(scores: Scores, assignment: Assignment) -> tuple[Scores, list[str]]:
     """Give each row its test image, even if it stands in its neighbour's place."""
     n = len(scores.rows)
-    right_labels = assignment.scores(Program(), assignment.all_rows).argmax(axis=1)
+    right_labels = assignment.labels(Program())
     labels = np.abs(scores.logs).argmin(axis=1)
     inner = np.arange(1, n - 1)
     for step in 1, -1:
@@ -74,6 +73,16 @@ def _in_order(scores: Scores, assignment: Assignment) -> tuple[Scores, list[str]
         if agreement > np.mean(labels == right_labels[:n]) + RELATED:
             return scores.part(inner)._replace(rows=tuple(inner + step)), ["test-off-by-one"]
     return scores, ["last-image-lost"] if n < len(right_labels) else []
+
+
+def _hidden_slips(fits: list[Fit], fitter: Fitter) -> list[list[str]]:
+    """The single slips that fit, without those that change nothing, as N + 2k for pixels."""
+    hidden = []
+    for _, program in fits:
+        change = fitter.predict(program) - fitter.predict(Program(k=program.k, scale=program.scale))
+        if len(program.slips) == 1 and np.abs(change).max() > DOUBLE_ERROR:
+            hidden.append(program.slips)
+    return hidden
 
 
 def _rounded(found: Fit, fitter: Fitter, given_k: float | None) -> Program:
@@ -92,7 +101,7 @@ def _finding(verdict: str, fitter: Fitter, right: Program) -> Finding:
     """With the share of labels that are true, and that agree with the right classifier's."""
     scores = fitter.scores
     labels = np.nan_to_num(scores.logs / right.scale, posinf=-np.inf).argmax(axis=1)
-    right_labels = (fitter.predict(right) / right.scale).argmax(axis=1)
+    right_labels = fitter.predict(Program(k=right.k)).argmax(axis=1)
     return Finding(
         verdict,
         form=scores.form(right.scale),

@@ -12,9 +12,9 @@ from numpy import ndarray
 from ..features import FeatureSet, Patches
 from ..images import BLACK, BLANK
 
-USUAL_KS: tuple[float, ...] = 1, 0.1, 0.5, 2, 5, 10, 0.01
-OTHER_KS = 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 3, 4, 6, 7, 8, 9, 0.05, 0.25, 1.5, 20, 50, 1e-3, 1e-4
-ROUND_KS = USUAL_KS + OTHER_KS
+USUAL_KS: tuple[float, ...] = 1, 0.1, 0.5, 2, 5, 10
+OTHER_KS = 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 3, 4, 6, 7, 8, 9, 0.05, 0.25, 0.75, 1.5, 2.5
+ROUND_KS = *USUAL_KS, *OTHER_KS, 15, 20, 50, 100, 0.01, 1e-3, 1e-4
 
 
 class Way(NamedTuple):
@@ -38,7 +38,11 @@ def _with_line_end(features: FeatureSet, images: ndarray, value: int) -> ndarray
 ASSIGNED_FEATURES = Way("", lambda f, x: f.fit_transform(x))
 GREY_AS_BLANK = Way("grey-as-blank", lambda f, x: f.fit_transform(x * (x == BLACK)))
 GREY_APART = Way("grey-as-third-value", _with_grey_apart)
-LAST_MISSED = Way("last-missed", lambda f, x: f.fit_transform(x[:, :-1, :-1]))
+LAST_MISSED = [
+    Way("last-missed", lambda f, x: f.fit_transform(x[:, :-1, :-1])),
+    Way("last-missed", lambda f, x: f.fit_transform(x[:, :-1])),
+    Way("last-missed", lambda f, x: f.fit_transform(x[:, :, :-1])),
+]
 LINE_ENDS = [
     Way("line-end-as-pixel", lambda f, x: _with_line_end(f, x, BLANK)),
     Way("line-end-as-pixel", lambda f, x: _with_line_end(f, x, BLACK)),

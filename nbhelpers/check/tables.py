@@ -93,7 +93,8 @@ def _as_table(lines: list[list[float]], data: Dataset) -> ndarray | None:
     for n_rows in n, n - 1:  # the last image may be lost
         if n_rows and numbers.size and numbers.size % n_rows == 0:
             table = _results_only(numbers.reshape(n_rows, -1), data)
-            are_labels = table.shape[1] == 1 and _are_labels(table, classes)
+            is_label = np.isin(table, [classes - 1, classes, classes + 1])
+            are_labels = table.shape[1] == 1 and is_label.all()
             are_scores = table.shape[1] == len(classes) and (n_rows == n or len(lines) % n_rows < 2)
             if are_labels or are_scores:
                 return table
@@ -106,7 +107,7 @@ def _as_table(lines: list[list[float]], data: Dataset) -> ndarray | None:
 
 
 def _results_only(table: ndarray, data: Dataset) -> ndarray:
-    """Without an index, the true labels, a dict's keys, or a label beside the scores."""
+    """Without an index, the true labels or a dict's keys."""
     classes = class_numbers(data)
     truth = classes[np.searchsorted(data.classes, data.test.labels)][: len(table)]
     others = [_counts_up(column) or np.array_equal(column, truth) for column in table.T]
@@ -114,13 +115,7 @@ def _results_only(table: ndarray, data: Dataset) -> ndarray:
         table = table[:, np.logical_not(others)]
     if table.shape[1] == 2 * len(classes) and (np.sort(table[:, ::2]) == classes).all():
         return np.take_along_axis(table[:, 1::2], np.argsort(table[:, ::2]), axis=1)
-    if table.shape[1] == len(classes) + 1:
-        return table[:, [not _are_labels(column, classes) for column in table.T]]
     return table
-
-
-def _are_labels(numbers: ndarray, classes: ndarray) -> bool:
-    return bool(np.isin(numbers, [classes - 1, classes, classes + 1]).all())
 
 
 def _counts_up(numbers: ndarray) -> bool:
