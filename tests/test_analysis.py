@@ -14,6 +14,7 @@ from nbhelpers import NaiveBayes, Patches, evaluate, load_dataset
 from nbhelpers.analysis import baseline, timing
 from nbhelpers.analysis.classes import class_results, classes_to_show, in_tens
 from nbhelpers.analysis.code import model_files
+from nbhelpers.analysis.evidence import ink_pair
 from nbhelpers.analysis.pairs import place
 from nbhelpers.analysis.patches import grid_accuracies, unseen_share
 from nbhelpers.analysis.ranking import count_folds, promise_p
@@ -124,16 +125,23 @@ def test_held_out_training_images_decide_on_flatten(sample):
     paper = rng.uniform(120, 250, (len(train), 1, 1))
     photographs = (paper * (1 - train.grey / 700)).astype(np.uint8)
     arrays = {"x_train": photographs, "y_train": train.labels, "x_test": photographs[::9]}
-    [study] = load_studies([arrays | {"y_test": train.labels[::9]}], [])
+    arrays["y_test"] = train.labels[::9]
+    assert load_studies([arrays], [])[0].features[0] == "pixels"  # unless the notebook asks
+    [study] = load_studies([arrays], [], try_flatten=True)
     assert study.flatten_trial.flattened > study.flatten_trial.as_stored + 0.1
     assert [name for name in study.features if not name.startswith("flatten+")] == ["best"]
     assert find_detail("pixels", study.features) == 0
-    [mislabelled] = load_studies([arrays | {"y_test": train.labels[::9][::-1]}], [])
+    corners = {
+        name: ink_pair(evaluate(study.data, name, 1), (0, 1)).ink[:, 0, 0].max()
+        for name in ("pixels", "flatten+pixels")
+    }
+    assert corners["flatten+pixels"] == 0 < corners["pixels"]  # the maps show what the model saw
+    [mislabelled] = load_studies([arrays | {"y_test": train.labels[::9][::-1]}], [], True)
     assert mislabelled.flatten_trial == study.flatten_trial
 
-    [tie] = load_studies([make_arrays(noise=0)], [])
+    [tie] = load_studies([make_arrays(noise=0)], [], True)
     assert tie.flatten_trial[1:] == (1, 1) and tie.features[0] == "pixels"
-    assert load_studies([sample], [])[0].flatten_trial is None
+    assert load_studies([sample], [], True)[0].flatten_trial is None
 
 
 def test_the_appendix_lists_only_code_that_made_results(toy):

@@ -301,12 +301,15 @@ def test_other_data_sets():
     runs = made(data=DIGITS), scoring(90, data=faces)
     report("The classifier on", *runs, scoring(95, "overlap-2x2", data=faces)).says(
         "## Extra credit: The classifier on faces",
-        "“pixels” gets 90.0% of the test images right, and all runs together span 90.0% to 95.0%",
+        "“pixels” gets 90.0% of the test images right",
+        "all runs together span 90.0% to 95.0%",
         "One test image is worth 0.50 points",
         "even the worst patches score 95.0%",
     )
     report("The classifier on", *runs, scoring(85, "overlap-2x2", data=faces)).omits("worst")
-    report("The classifier on", own("labels"), own("labels", PAIR)).omits("posterior", "odds")
+    report("The classifier on", own("labels"), own("labels", PAIR)).omits(
+        "posterior", "odds", "span"
+    )
     assert not report("The classifier on", made()).text()
 
 
@@ -325,6 +328,11 @@ def test_the_conclusion():
     report("Conclusion", pixels, scoring(65, "overlap-2x2")).omits("matters more")
 
 
+def test_the_ends_of_the_search_are_a_limit_only_if_k_was_searched_for():
+    report("Limits", made()).says("searched range")
+    report("Limits", made(k=5)).omits("searched range")
+
+
 def test_credit_for_the_data():
     for notebook in "report", "dataset":
         reading = report("Limits", made(data=DIGITS), notebook=notebook, credit="Drawn by me.")
@@ -341,9 +349,12 @@ def own_data(section, *runs, **given):
 def test_the_winner_is_the_best_by_validation():
     runs = scoring(95, validation=70), scoring(80, "overlap-3x3", validation=90)
     own_data("", *runs).says("With “overlapping 3×3”, 80.0%").omits("also holds", "author")
-    own_data("", own("labels")).says("Perceptron come from the author's own code")
+    own_data("", own("labels")).says("Perceptron come from the author's own classifier")
     own_data("Which features", *runs).says("than “overlapping 3×3” (90.0%)").omits("flatten")
     own_data("Which features", *runs, detail="pixels").omits("No run does", "Left out")
+    own_data("Which features", *runs).omits("No run was validated")
+    given_k = scoring(80, k=5), scoring(95, "overlap-3x3", 5)
+    own_data("Which features", *given_k).says("No run was validated", "the first, “pixels”")
     own_data("", made(data=corners(), k=1)).says("also holds all 10 test images")
 
 
@@ -442,6 +453,7 @@ def test_the_lessons_choose_their_data():
         ("by hand", "NEW_IMAGE = [0, 1, 0]", "NEW_IMAGE = [0, 2, 0]"),
         ("by hand", "NEW_IMAGE = [0, 1, 0]", "NEW_IMAGE = [0, 1]"),
         ("Why smooth", '"overlap-2x2"', '"deskew+pixels"'),
+        ("Why smooth", ', "overlap-2x2", "overlap-3x3", "overlap-4x4"', ""),
         ("counting twice", "[1, 4,", "[0, 4,"),
         ("drift", "DRIFT = 90", "DRIFT = 120"),
         ("costs more", "COST = 20", "COST = 0"),
@@ -522,7 +534,7 @@ def test_why_a_promise_is_broken():
     promised(0.9, 0.9, 0.8, replace(TOY, random_split=True)).omits("leaves the images")
 
 
-def test_copies_leak_only_where_the_lesson_makes_them():
+def test_duplicates_leak_only_where_the_lesson_makes_them():
     doubled = replace(TOY, train=TOY.train[np.tile(np.arange(60), 2)])
     page = lessons("twice?", doubled)
     once, twice = numbers(

@@ -18,16 +18,23 @@ from nbhelpers.report.privacy import without_folders
 PID = "import os; print(os.getpid())"
 PROBE = [
     "print([name for name in dir() if name[0] != '_' and name != 'open'], len(In), Out, repr(_))",
-    "import os, sys, nbhelpers.story, matplotlib.pyplot as plt",
+    "import os, random, sys, nbhelpers.story, numpy as np, matplotlib.pyplot as plt",
     "os.listdir(), list(nbhelpers.FEATURE_SETS), plt.get_fignums(), 'mine' in sys.modules",
+    "random.random() == random.Random(1).random()",
+    "np.random.rand() == np.random.RandomState(1).rand()",
     "plt.plot([1, 3, 2]);",
     "sorted(get_ipython().magics_manager.magics['cell'])",
 ]
 MESS = """
-import os, matplotlib.pyplot as plt
+import os, random, nbhelpers, numpy as np, matplotlib.pyplot as plt
 left_over = 1
 os.chdir("..")
 plt.rcParams["lines.linewidth"] = 9
+get_ipython().events.register("post_run_cell", once := lambda _: (
+    plt.figure(), get_ipython().events.unregister("post_run_cell", once)
+))
+nbhelpers.FEATURE_SETS["extra"] = nbhelpers.FEATURE_SETS.pop("ternary")
+random.seed(1), np.random.seed(1)
 """
 
 
@@ -60,7 +67,7 @@ def test_nothing_carries_over_to_the_next_notebook(tmp_path):
         notebook, None, kernel_name="python3", cwd=tmp_path / "plain"
     )
     fresh = results(plain.cells)
-    assert "image/png" in fresh[3][1][0].data
+    assert "image/png" in fresh[5][1][0].data
     with Kernels() as kernels:
         first = pid(kernels, tmp_path)
         run(kernels, tmp_path, "7", MESS)

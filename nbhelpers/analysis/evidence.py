@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data.grey import LEVEL_INK
+from ..data.grey import LEVEL_INK, to_levels
 from ..errors import InputError
 from ..features import Patches, Pixels
 from ..images import BLACK, FULL_INK
@@ -48,7 +48,7 @@ def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:
         raise InputError(f"{run.title} has no feature_log_prob_ with a likelihood for each pixel.")
     else:
         train = run.data.train
-        members = [train.images[train.labels == run.data.classes[c]] for c in classes]
+        members = [_levels(run, train.labels == run.data.classes[c]) for c in classes]
         count = np.array([np.count_nonzero(images, axis=0) for images in members])
         total = np.reshape([len(images) for images in members], (2, 1, 1))
         log_likelihoods = log_likelihood(count, total, run.k, V=2)
@@ -56,6 +56,13 @@ def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:
     names = [run.class_names[c] for c in classes]
     boxes = [strongest_box(ink[0] - ink[1]), strongest_box(ink[1] - ink[0])]
     return Pair(classes, names, ink, log_likelihoods, boxes)
+
+
+def _levels(run: Evaluation, rows: np.ndarray) -> np.ndarray:
+    """Of these training images, without any background that the model removes."""
+    if "flatten" in run.winner.split("+"):
+        return to_levels(run.bayes.flattened(run.train_images[rows]))
+    return run.data.train.images[rows]
 
 
 def strongest_box(values: np.ndarray) -> Box | None:

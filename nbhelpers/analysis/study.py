@@ -95,14 +95,19 @@ def find_detail(name: str, names: list[str]) -> int:
     raise InputError(f"The detail {name!r} is none of the runs: {', '.join(names)}.")
 
 
-def load_studies(datasets: Sequence[Source] | str, features: Names) -> list[Study]:
+def load_studies(
+    datasets: Sequence[Source] | str, features: Names, try_flatten: bool = False
+) -> list[Study]:
     """Load each data set, and settle its feature sets. Either may be empty, for the defaults."""
     sources = [datasets] if isinstance(datasets, str) else datasets
     names = [features] if isinstance(features, str) else [str(name) for name in features]
-    return plan_studies(load_datasets(*(sources or default_datasets())), names)
+    return plan_studies(load_datasets(*(sources or default_datasets())), names, try_flatten)
 
 
-def plan_studies(datasets: Sequence[Dataset], features: Sequence[str]) -> list[Study]:
+def plan_studies(
+    datasets: Sequence[Dataset], features: Sequence[str], try_flatten: bool = False
+) -> list[Study]:
+    """With `try_flatten`, the defaults for a user's data take that step if it helps."""
     studies: list[Study] = []
     for data in datasets:
         known = [study.data for study in studies]
@@ -110,19 +115,19 @@ def plan_studies(datasets: Sequence[Dataset], features: Sequence[str]) -> list[S
             continue
         if slug(data.name) in [slug(other.name) for other in known]:
             data = replace(data, name=f"{len(studies) + 1}-{data.name}")
-        studies.append(_plan(data, features))
+        studies.append(_plan(data, features, try_flatten))
     return studies
 
 
-def _plan(data: Dataset, features: Sequence[str]) -> Study:
+def _plan(data: Dataset, features: Sequence[str], try_flatten: bool) -> Study:
     if features:
         return Study(data, list(dict.fromkeys(features)), left_out=[])
     singles = ["pixels", "ternary"] if GREY in data.train.images else ["pixels"]
     defaults = [*singles, *ASSIGNMENT_PATCHES, data_recipe(data)]
     fitting = [name for name in defaults if _fits(name, data)]
     study = Study(data, fitting, left_out=[name for name in defaults if name not in fitting])
-    if "best" in fitting:  # so it is a user's data, and has enough images to hold some out
-        trial = _try_flatten(data, "overlap-3x3" if "overlap-3x3" in fitting else "pixels")
+    if try_flatten and "best" in fitting:  # a user's data, with enough images to hold some out
+        trial = _flatten_trial(data, "overlap-3x3" if "overlap-3x3" in fitting else "pixels")
         study.flatten_trial = trial
         if trial.flattened > trial.as_stored:
             study.features = [name if name == "best" else f"flatten+{name}" for name in fitting]
@@ -130,7 +135,7 @@ def _plan(data: Dataset, features: Sequence[str]) -> Study:
 
 
 @one_thread
-def _try_flatten(data: Dataset, features: str) -> FlattenTrial:
+def _flatten_trial(data: Dataset, features: str) -> FlattenTrial:
     train, thresholds = data.train, data.preprocessing.thresholds
     trial = Trial(train.grey, train.labels, thresholds, k=None, priors="empirical", seed=0)
     as_stored, flattened = trial.validate(features), trial.validate(f"flatten+{features}")

@@ -27,7 +27,7 @@ class Draw(Panel):
     def draw(self, run: Evaluation) -> None:
         if run.data.shape != (SIDE, SIDE):
             self.prompt(f"To draw, choose a data set of {SIDE}×{SIDE} images.")
-        elif self.canvas.strokes:
+        elif sum(map(len, self.canvas.strokes)) > 1:  # one click is no drawing
             self.read(self.predictor(run))
         else:
             self.prompt("Draw a digit." if run.data.kind == "digits" else "Draw an image.")

@@ -52,13 +52,14 @@ def report(args: Namespace, kernels: Kernels) -> None:
     settings = _settings_of(args.notebook, args.out) if args.notebook else {}
     args.k = parse_k(settings.get("k", "cv") if args.k is None else args.k)
     datasets = load_datasets(*(args.dataset or default_datasets()), **args.reading)
-    studies = plan_studies(datasets, args.features)
+    # The assignment is about the course's data. Other data gets a report of its own.
+    notebook = "report.ipynb" if datasets[0].kind else "dataset.ipynb"
+    try_flatten = settings.get("try_flatten") if args.notebook else notebook == "dataset.ipynb"
+    studies = plan_studies(datasets, args.features, bool(try_flatten))
     jobs = [job for study in studies for job in _jobs(study, args)]
     _check(jobs, args)
     values = _report_parameters(jobs, args)
     _tell_what_does_not_apply(jobs, args.k, settings, values)
-    # The assignment is about the course's data. Other data gets a report of its own.
-    notebook = "report.ipynb" if jobs[0].data.kind else "dataset.ipynb"
     planned = [f"report.{ending}" for ending in [*args.format, "ipynb"]] + ["results.csv"]
     planned += [f"{job.folder}/{job.name}.{end}" for job in jobs for end in ("ipynb", "html")]
 
@@ -99,7 +100,8 @@ def _jobs(study: Study, args: Namespace) -> Iterator[Job]:
     notes += [f"Left out, as it does not fit this data: {name}" for name in study.left_out]
     print(data, *notes, sep="\n  ", flush=True)
 
-    source = _notebook_source(data)
+    by_default = not args.dataset and not args.reading  # which saves loading it again
+    source = data.name if by_default else _notebook_source(data)
     for recipe in dict.fromkeys(map(parse_recipe, study.features)):
         try_out(recipe, data, args.k)
         yield Job(run_name(data, recipe), data, source, recipe)
