@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.dataset import Split
 from ..data.grey import LEVEL_INK, to_levels
 from ..errors import InputError
 from ..features import Patches, Pixels
@@ -15,7 +16,7 @@ from ..metrics import log_odds_ratio
 from ..model import NaiveBayes, log_likelihood
 from ..recipes.classifier import ImageClassifier
 from ..recipes.probing import pixels_read
-from .run import Evaluation
+from .run import Evaluation, images_of
 
 Box = tuple[slice, slice]
 BOX_SIZES = 7  # heights and widths that are tried, up to a third of the image
@@ -48,7 +49,7 @@ def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:
         raise InputError(f"{run.title} has no feature_log_prob_ with a likelihood for each pixel.")
     else:
         train = run.data.train
-        members = [_levels(run, train.labels == run.data.classes[c]) for c in classes]
+        members = [foreground(run, train[train.labels == run.data.classes[c]]) for c in classes]
         count = np.array([np.count_nonzero(images, axis=0) for images in members])
         total = np.reshape([len(images) for images in members], (2, 1, 1))
         log_likelihoods = log_likelihood(count, total, run.k, V=2)
@@ -58,11 +59,11 @@ def ink_pair(run: Evaluation, classes: tuple[int, int]) -> Pair:
     return Pair(classes, names, ink, log_likelihoods, boxes)
 
 
-def _levels(run: Evaluation, rows: np.ndarray) -> np.ndarray:
-    """Of these training images, without any background that the model removes."""
+def foreground(run: Evaluation, split: Split) -> np.ndarray:
+    """The images' levels, without any background that the run's model removes."""
     if "flatten" in run.winner.split("+"):
-        return to_levels(run.bayes.flattened(run.train_images[rows]))
-    return run.data.train.images[rows]
+        return to_levels(run.bayes.flattened(images_of(split, run.on_grey)))
+    return split.images
 
 
 def strongest_box(values: np.ndarray) -> Box | None:

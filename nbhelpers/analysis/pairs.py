@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .evidence import Box, Pair, strongest_box
+from .evidence import Box, Pair, foreground, strongest_box
 from .run import Evaluation
 
 PLACES = [
@@ -30,7 +30,8 @@ def common_ink(pair: Pair) -> float:
 def misread(run: Evaluation, pair: Pair) -> np.ndarray:
     """The test images of the first class that were read as the second."""
     first, second = pair.classes
-    return run.data.test.images[(run.truth == first) & (run.predicted == second)]
+    wrong = run.data.test[(run.truth == first) & (run.predicted == second)]
+    return foreground(run, wrong) if len(wrong) else wrong.images
 
 
 def resembles_second(images: np.ndarray, pair: Pair, box: Box | None) -> bool:

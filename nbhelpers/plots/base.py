@@ -28,7 +28,7 @@ class Panel(Axes):
 
 
 def new_figure(width: float, height: float) -> Figure:
-    return Picture((width, height), facecolor="white", layout="constrained")
+    return Picture((width, height), facecolor="white", layout="compressed")
 
 
 def new_axes(width: float, height: float) -> Axes:
