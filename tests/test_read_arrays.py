@@ -292,3 +292,12 @@ def test_two_matlab_files_with_the_same_variables_are_rivals(tmp_path):
         scipy.io.savemat(tmp_path / f"{name}.mat", own)
     with pytest.raises(InputError, match=r"could be the images: a\.mat/X and b\.mat/X"):
         load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("channels_first", [False, True])
+def test_red_green_and_blue_become_their_greys(channels_first):
+    rgb = np.zeros((2, 4, 6, 3), np.uint8)
+    rgb[:, 1, 1:5] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
+    x = np.moveaxis(rgb, 3, 1) if channels_first else rgb
+    data = load_dataset({"x_train": x, "y_train": [0, 1], "x_test": x, "y_test": [0, 1]})
+    assert data.test.grey[0, 1].tolist() == [0, 76, 150, 29, 255, 0]
