@@ -16,6 +16,7 @@ SURELY_BARE = 0.4  # of the border
 EDGE = 32  # greys; a steeper step counts no more
 LEAST_ROOM = 64  # between the background and full ink
 DEEPEST_SHADOW = 0.75  # of an image's contrast
+FAINTEST_OBJECT = 128  # any fainter area may be a shadow
 STRONG = 0.6  # of an image's strongest ink: such a mark is never a ruled line
 NOISE = 6  # times the median step between neighbours on the border
 
@@ -60,7 +61,7 @@ class Cleaning:
         background = self._opening(light)
         darkest = light.min(axis=EACH_IMAGE, keepdims=True)
         contrast = light.max(axis=EACH_IMAGE, keepdims=True) - darkest
-        is_object = background - darkest > np.maximum(DEEPEST_SHADOW * contrast, 128)
+        is_object = background - darkest > np.maximum(DEEPEST_SHADOW * contrast, FAINTEST_OBJECT)
         background = np.where(is_object, darkest, background)
 
         ink = (light - background) * 255 / np.maximum(255 - background, LEAST_ROOM)
@@ -77,10 +78,8 @@ def _edges(images: np.ndarray) -> np.ndarray:
 
 def migrated(stored: dict | list) -> dict:
     """The fields of a Preprocessing, from what any version stored."""
-    if isinstance(stored, list):  # 0.2 stored a list, and 0.1 nothing
-        _, span, thresholds, dark, _, gain, _ = stored or [0, BYTES, COURSE_THRESHOLDS, 0, 0, 1, 0]
-        stored = {"span": span, "thresholds": thresholds, "dark": dark, "gain": gain}
-        stored |= {"ground": "touched", "thin": False, "frame": [0, 0, 0, 0]}
+    if isinstance(stored, list):
+        stored = _from_list(stored)
     if "ground" not in stored:
         return stored
     fields = {"span": stored["span"], "thresholds": stored["thresholds"]}
@@ -89,3 +88,12 @@ def migrated(stored: dict | list) -> dict:
     cleaning = {name: stored[name] for name in ("frame", "thin", "gain")}
     cleaning["ruled"] = stored["thin"] or stored["ground"] == "margin"
     return fields | {"inverted": bool(stored["dark"]), "cleaning": cleaning}
+
+
+def _from_list(stored: list) -> dict:
+    """As 0.3 stored it, from the list of 0.2. That of 0.1 is empty."""
+    fields = {"span": BYTES, "thresholds": COURSE_THRESHOLDS, "dark": False, "gain": 1}
+    if stored:
+        _, span, thresholds, dark, _, gain, _ = stored
+        fields = {"span": span, "thresholds": thresholds, "dark": dark, "gain": gain}
+    return fields | {"ground": "touched", "thin": False, "frame": [0, 0, 0, 0]}

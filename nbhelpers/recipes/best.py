@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..data.flatten import flatten
-from ..data.grey import COURSE_THRESHOLDS, Thresholds, to_levels
+from ..data.grey import Thresholds
 from ..model import Priors
 from ..selection import accuracy_by_k, best_k, sample
 from .augmentation import AUGMENTATIONS, Augmentation
@@ -94,13 +94,8 @@ class Trial:
     def _as_seen(self, model: ImageClassifier) -> np.ndarray:
         key = model.features.reads_grey, model.prepare
         if key not in self.prepared:
-            images, thresholds = self.ink, self.thresholds
-            if flatten in model.prepare:
-                images, thresholds = self.flat_ink, COURSE_THRESHOLDS
-            if not model.features.reads_grey:
-                images = to_levels(images, thresholds)
-            other_steps = [step for step in model.prepare if step is not flatten]
-            self.prepared[key] = prepare(other_steps, images)
+            ink = self.flat_ink if flatten in model.prepare else self.ink
+            self.prepared[key] = model.from_ink(ink, self.thresholds)
         return self.prepared[key]
 
 

@@ -139,7 +139,16 @@ class ImageClassifier(MapClassifier, TakesImages):
         """Ink after the step `flatten`, or the images as they are if the model lacks that step."""
         if flatten not in self.prepare:
             return images
-        return prepare([flatten], images if self.fitted_on_grey_ else LEVEL_INK[images.astype(int)])
+        ink = images if self.fitted_on_grey_ else LEVEL_INK[images.astype(np.uint8)]
+        return prepare([flatten], ink)
+
+    def from_ink(self, ink: np.ndarray, thresholds: Thresholds) -> np.ndarray:
+        """What follows `flattened`: the cut into levels, if needed, and then the other steps."""
+        if flatten in self.prepare:
+            thresholds = COURSE_THRESHOLDS  # flattened ink lies on black
+        images = ink if self.features.reads_grey else to_levels(ink, thresholds)
+        other_steps = [step for step in self.prepare if step is not flatten]
+        return prepare(other_steps, images)
 
     def trainer(self) -> Trainer:
         return Trainer(self.features, self.augment, self.boost, self.priors, self.seed)
@@ -165,14 +174,11 @@ class ImageClassifier(MapClassifier, TakesImages):
         return _as_bytes(images)
 
     def _prepared(self, images: np.ndarray) -> np.ndarray:
-        """Flattening needs every shade, so it comes before the levels, and other steps after."""
-        images = self.flattened(images)
-        is_grey = self.fitted_on_grey_ or flatten in self.prepare
-        if is_grey and not self.features.reads_grey:
-            images = to_levels(images, self.thresholds_)
-        elif self.features.reads_grey and not is_grey:
+        if self.fitted_on_grey_ or flatten in self.prepare:
+            return self.from_ink(self.flattened(images), self.thresholds_)
+        if self.features.reads_grey:
             images = LEVEL_INK[images]
-        return prepare([step for step in self.prepare if step is not flatten], images)
+        return prepare(self.prepare, images)
 
     def _fit(self, images: np.ndarray, labels: np.ndarray, k: float | str) -> Self:
         trainer = self.trainer()

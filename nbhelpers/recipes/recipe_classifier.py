@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data.flatten import flatten
 from ..data.grey import COURSE_THRESHOLDS, LEVEL_INK, Thresholds
 from ..errors import InputError
 from ..model import Priors
@@ -76,8 +75,6 @@ class RecipeClassifier(ImageClassifier):
         self.prepare = winner.prepare
         self.augment = winner.augment
         self.boost = winner.boost
-        if flatten in self.prepare:
-            self.thresholds_ = COURSE_THRESHOLDS
         return self._fit(images, labels, last["k"] if self.k == "cv" else self.k)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
